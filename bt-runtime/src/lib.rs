@@ -127,5 +127,5 @@ pub mod __private {
     #[cfg(feature = "serde")]
     pub use crate::save::__private as save;
     #[cfg(all(feature = "alloc", target_has_atomic = "ptr"))]
-    pub use crate::script::{RunningScript, ScriptNode};
+    pub use crate::script::{AnyScriptNode, ScriptNodeFor};
 }

@@ -104,3 +104,39 @@ fn a_generic_tree_runs_the_scripts_of_any_context() {
     assert!(tree.tick(&mut zombie, Time::ZERO).is_running());
     assert_eq!((zombie.drain().as_str(), zombie.blackboard.get_bool("walked")), ("+w1", Some(true)));
 }
+
+#[test]
+fn a_running_script_of_a_generic_tree_is_replaced_like_any_other() {
+    let (mut zombie, mut tree) = (Zombie::default(), Anything::new());
+    zombie.scripts.attach("walk", logger("w"));
+    assert!(tree.tick(&mut zombie, Time::ZERO).is_running());
+    zombie.scripts.attach("other", logger("o"));
+    assert!(tree.tick(&mut zombie, Time::ZERO).is_running());
+    zombie.scripts.attach("walk", logger("x"));
+    assert!(tree.tick(&mut zombie, Time::ZERO).is_failure());
+    assert_eq!(zombie.drain(), "+w1 .w2 !w2");
+}
+
+#[test]
+fn a_running_script_fails_when_its_generic_tree_gets_a_context_of_another_type() {
+    let (mut zombie, mut scripts, mut tree) = (Zombie::default(), Scripts::<Senses>::new(), Anything::new());
+    zombie.scripts.attach("walk", logger("w"));
+    scripts.attach_fn("walk", |_, _, _| Status::Running);
+    assert!(tree.tick(&mut zombie, Time::ZERO).is_running());
+    let mut frame = Frame { zombie: &mut zombie, scripts: &mut scripts, sounds: &mut vec![] };
+    assert!(tree.tick(&mut frame, Time::ZERO).is_failure());
+    assert!(tree.tick(&mut frame, Time::ZERO).is_running());
+}
+
+#[test]
+fn a_context_may_leave_its_lifetimes_unnamed_or_bound_them() {
+    bt! {
+        tree Unnamed(frame: Frame<'_, '_>) { s:walk }
+        tree Bounded<'a, 'b: 'a>(frame: Frame<'a, 'b>) { s:walk; Unnamed }
+    }
+    let (mut zombie, mut scripts) = (Zombie::default(), Scripts::<Senses>::new());
+    scripts.attach_fn("walk", |_, _, tree| tree.control_entity().zombie.note("step"));
+    let mut frame = Frame { zombie: &mut zombie, scripts: &mut scripts, sounds: &mut vec![] };
+    assert!(Bounded::new().tick(&mut frame, Time::ZERO).is_success());
+    assert_eq!(zombie.drain(), "step step");
+}

@@ -167,3 +167,63 @@ fn whatever_it_does_each_entry_is_matched_by_one_halt() {
         }
     }
 }
+
+/// A small node has separate code for the tick that enters it. One with a subtree inside has none.
+#[test]
+fn the_tick_of_entry_follows_the_same_rules_as_any_other() {
+    const ORDERS: [&str; 11] = ["0", "1", "2", "?0", "h0", "r2", "5", "S", "F", "P", "|"];
+    bt! {
+        tree Small(w: World, plan: String) { obey(plan) { act("a", "RS"); say("b"); cooldown(1s) { act("c", "F") } } }
+        tree Calling(w: World, plan: String) { obey(plan) { A; say("b"); cooldown(1s) { act("c", "F") } } }
+        tree A(w: World) { act("a", "RS") }
+    }
+    fn log(mut tree: impl Tree<World>) -> String {
+        let mut w = World::default();
+        format!("{} {}", w.ticks(&mut tree, 3), w.halt(&mut tree))
+    }
+    assert_eq!(log(Small::new("1 0 ?0 | 2 S".into())), "b +a true R | +c !a S | b +a false R !node");
+    for number in 0..ORDERS.len().pow(3) {
+        let plan = [0, 1, 2].map(|place| ORDERS[number / ORDERS.len().pow(place) % ORDERS.len()]).join(" ") + " 0 ?0 F";
+        assert_eq!(log(Small::new(plan.clone())), log(Calling::new(plan.clone())), "{plan}");
+    }
+}
+
+/// Whether it is copied, swapped or moved out while the children run depends on its type.
+#[test]
+fn a_state_of_any_kind_is_made_once_kept_between_ticks_and_dropped_once() {
+    use std::cell::Cell;
+    thread_local!(static MADE_AND_DROPPED: Cell<(u32, u32)> = const { Cell::new((0, 0)) });
+
+    struct Counted<const WORDS: usize>([u64; WORDS]);
+
+    impl<const WORDS: usize> Default for Counted<WORDS> {
+        fn default() -> Self {
+            MADE_AND_DROPPED.with(|counts| counts.update(|(made, dropped)| (made + 1, dropped)));
+            Self([0; WORDS])
+        }
+    }
+
+    impl<const WORDS: usize> Drop for Counted<WORDS> {
+        fn drop(&mut self) {
+            MADE_AND_DROPPED.with(|counts| counts.update(|(made, dropped)| (made, dropped + 1)));
+        }
+    }
+
+    macro_rules! keeps {
+        ($visibility:vis $state:ty, $($count:tt)*) => {{
+            #[control]
+            $visibility fn in_turn(w: &mut World, children: &mut impl Children<World>, #[state] own: &mut $state) -> Status {
+                children.tick(own$($count)* as usize, w);
+                own$($count)* += 1;
+                if own$($count)* < 3 { Status::Running } else { Status::Success }
+            }
+            let log = World::default().ticks(&mut tree!(w { in_turn { say("a"); say("b"); say("c") } }), 5);
+            assert_eq!(log, "a R | b R | c S | a R | b R");
+            MADE_AND_DROPPED.take()
+        }};
+    }
+    assert_eq!(keeps!((u8,), .0), (0, 0));
+    assert_eq!(keeps!(pub [u64; 32], [31]), (0, 0));
+    assert_eq!(keeps!(Counted<3>, .0[2]), (2, 2));
+    assert_eq!(keeps!(pub Counted<100>, .0[99]), (2, 2));
+}

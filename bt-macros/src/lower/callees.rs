@@ -109,16 +109,34 @@ impl Lowering<'_> {
         let message = format!(
             "scripts are looked up on the context, but `{written}` has none: implement `Scripted` for it, or `ScriptContext` if it borrows"
         );
-        let check = self
-            .about_context(&code!(__rt::Is::<#context>::SCRIPTED))
-            .map(|has_scripts| code_at!(span=> __rt::check::that(#has_scripts, #message);));
-        self.checked_type(
-            "scripts".to_owned(),
-            ["runs", "scripts"],
-            span,
-            &check.unwrap_or_default(),
-            &code!(__rt::ScriptNode),
-        )
+        let Some(has_scripts) = self.about_context(&code!(__rt::Is::<#context>::SCRIPTED)) else {
+            return self.checked_type(
+                "scripts".to_owned(),
+                ["runs", "scripts"],
+                span,
+                &code!(),
+                &code!(__rt::AnyScriptNode),
+            );
+        };
+        let alias = located(&ident!("__ScriptNode"), span);
+        if self.is_new(&alias) {
+            // What scripts see of a context does not depend on its lifetimes, so any will do.
+            let lifetimes: Vec<_> = self.tree.generics.lifetimes().map(|parameter| &parameter.lifetime).collect();
+            let statics = lifetimes.iter().map(|_| code!('static));
+            let check = code_at!(span=> __rt::check::that(#has_scripts, #message););
+            let checked = self.checked_type(
+                "scripts".to_owned(),
+                ["runs", "scripts"],
+                span,
+                &check,
+                &code!(__Scripted<#(#statics),*>),
+            );
+            self.program.items.extend(code! {
+                type __Scripted<#(#lifetimes),*> = #context;
+                type #alias = __rt::ScriptNodeFor<#checked>;
+            });
+        }
+        alias
     }
 
     /// A check for each trait that the tree derives, given whether `ty` implements it, and its name.

@@ -2,10 +2,13 @@
 
 use super::{Exits, Lowering, Slot};
 use crate::arena::Id;
-use crate::ast::Call;
+use crate::ast::{Call, Kind};
 use crate::program;
-use crate::quoting::{always_inline, balanced, number};
+use crate::quoting::number;
 use proc_macro2::{Ident, TokenStream};
+
+/// The most nodes that a control node may have inside it and still be compiled twice.
+const MAX_COPIED_NODES: usize = 32;
 
 impl Lowering<'_> {
     pub(super) fn control(&mut self, id: Id, exits: Exits, dest: Option<&Slot>, call: &Call) {
@@ -18,14 +21,14 @@ impl Lowering<'_> {
         let span = self.arena[id].node.span;
         let alias = self.script_alias(span);
         let (metadata, cx) = (program::script_metadata(id), self.context_at(span));
-        let call = code_at!(span=> let outcome = <#alias>::run(&#metadata, #cx, children, slots););
+        let call = |children| code_at!(span=> let outcome = <#alias>::run(&#metadata, #cx, #children, slots););
         if !self.arena[id].children.is_empty() {
-            return self.lend_children(id, exits, None, &alias, &call);
+            return self.lend_children(id, exits, None, &alias, &call(code!(__rt::Some(children))));
         }
         // With nothing to lend, it is called like an action.
         let (memory, own) = (self.enter_leaf(id, exits, &alias), self.payload(id, &self.counter(id)));
-        let slots = code!(__rt::Slots { state: own, memory: &mut #memory, input });
-        self.act(id, exits, code!(), code!(#own let (children, slots) = (&mut __rt::Childless, #slots); #call outcome));
+        let (slots, call) = (code!(__rt::Slots { state: own, memory: &mut #memory, input }), call(code!(__rt::None)));
+        self.act(id, exits, code!(), code!(#own let slots = #slots; #call outcome));
     }
 
     /// `call` sees `children` and `slots`, and declares `outcome`.
@@ -40,68 +43,51 @@ impl Lowering<'_> {
         let (node, length) = (number(id), number(self.arena[id].children.len()));
         let (counter, variant, keep) = (self.counter(id), self.variant(id), self.keep(id, dest));
         let (cx, name, release) = (&self.tree.context.name, self.name(id), Self::release(id, &code!(__rt::Some(own))));
-        // The children borrow the whole state, so the node's own parts are taken out meanwhile.
-        let body = code! {
-            let #variant(mut own) = __rt::take(&mut #counter) else { __rt::corrupt() };
-            let mut memory = __rt::take(&mut #memory);
-            let status = __rt::Lent::<_, _, #node, #length>::new(state, host, input, &mut [false; #length]).run(cx, #name, |#cx, children| {
-                let slots = __rt::Slots { state: &mut own, memory: &mut memory, input };
-                let state = &*children.state;
-                #call
-                let state = &mut *children.state;
-                #keep
-            });
-            __rt::put_back(&mut #memory, memory);
-            if __rt::matches!(status, __rt::Status::Running) { __rt::put_back(&mut #counter, #variant(own)); } else { #halt_children #release }
-            status
-        };
-        let routine = ident!("control_{id}");
-        self.routine_with(&always_inline(), &routine, &code!(input: &__rt::Input<'_>), &code!(__rt::Status), &body);
-        self.place_resume(id);
-        self.exit_by(code!(Self::#routine(state, cx, host, input)), exits);
-    }
-
-    fn define_brood(&mut self, id: Id) {
-        let (context, children) = (&self.tree.context.ty, &self.arena[id].children);
-        let by_index = |bodies: Vec<TokenStream>| {
-            let indices = (0..bodies.len()).map(number);
-            code!(match index { #(#indices => { #bodies })* _ => __rt::corrupt() })
-        };
-        let steps = children.iter().map(|child| ident!("step_{child}"));
-        // Comparisons, since a jump table's target would change with each child, and be mispredicted.
-        let steps: Vec<_> = steps.map(|step| code!(Self::#step(state, cx, host, input))).enumerate().collect();
-        let bisect = |(first, earlier): (usize, TokenStream), (middle, later): (usize, TokenStream)| {
-            let middle = number(middle);
-            (first, code!(if index < #middle { #earlier } else { #later }))
-        };
-        let tick = balanced(&steps, &bisect).map_or(code!(__rt::corrupt()), |(_, tick)| tick);
-        let halt = by_index(children.iter().map(|&child| self.halt(child)).collect());
-        let forget = by_index(children.iter().map(|&child| self.forget(child)).collect());
-        let counters = children.iter().map(|&child| program::counter(child));
-        let is_running = by_index(counters.map(|counter| code!(self.#counter.node() != 0)).collect());
-
-        let names = ["tick_child", "halt_child", "forget_child"].map(|verb| ident!("{verb}_{id}"));
-        let [tick_child, halt_child, forget_child] = &names;
-        self.routine(tick_child, &code!(index: __rt::usize, input: &__rt::Input<'_>), &code!(__rt::Status), &tick);
-        self.routine(halt_child, &code!(index: __rt::usize), &code!(()), &halt);
-        self.routine(forget_child, &code!(index: __rt::usize), &code!(()), &forget);
-
-        let (node, (generics, _, bounds)) = (number(id), self.tree.generics.split_for_impl());
-        let (host, arguments) =
-            (code!(<__H: __rt::Host<#context>>), code!(index: __rt::usize, cx: &mut #context, host: &mut __H));
-        self.program.items.extend(code! {
-            impl #generics __rt::Brood<#context, #node> for __State #bounds {
-                #[inline]
-                fn tick #host(&mut self, #arguments, input: &__rt::Input<'_>) -> __rt::Status {
-                    __Code::<#context>::#tick_child(self, cx, host, index, input)
+        let (routine, context) = (ident!("control_{id}"), &self.tree.context.ty);
+        let own = self.payload(id, &counter);
+        // The children borrow the whole state, so the node's own parts are copied or taken out meanwhile.
+        // It is not forced inline: with several callers, what `catch` calls would stay apart, which costs more.
+        self.program.methods.extend(code! {
+            #[inline]
+            fn #routine<__H: __rt::Host<#context>, const __ENTERED: __rt::bool>(state: &mut __State, cx: &mut #context, host: &mut __H, input: &__rt::Input<'_>) -> __rt::Status {
+                #own
+                let copy = __rt::Is::<<#alias as __rt::Leaf>::State>::copied(own).map(#variant);
+                let #variant(mut own) = copy.unwrap_or_else(|| __rt::take(&mut #counter)) else { __rt::corrupt() };
+                let mut memory = __rt::take(&mut #memory);
+                let (status, idle) = __rt::Lent::<_, _, #node, #length, __ENTERED>::run(state, cx, host, input, #name, |#cx, children| {
+                    let slots = __rt::Slots { state: &mut own, memory: &mut memory, input };
+                    let state = &*children.state;
+                    #call
+                    let state = &mut *children.state;
+                    #keep
+                });
+                __rt::put_back(&mut #memory, memory);
+                if __rt::matches!(status, __rt::Status::Running) {
+                    __rt::put_back(&mut #counter, #variant(own));
+                    return status;
                 }
-                #[inline]
-                fn is_child_running(&self, index: __rt::usize) -> __rt::bool { #is_running }
-                #[inline]
-                fn halt_child #host(&mut self, #arguments) { __Code::<#context>::#halt_child(self, cx, host, index); }
-                #[inline]
-                fn forget_child #host(&mut self, #arguments) { __Code::<#context>::#forget_child(self, cx, host, index); }
+                __rt::put_back(&mut #counter, __rt::Default::default());
+                if !idle { #halt_children }
+                #release
+                status
             }
         });
+        if self.is_worth_copying(id) {
+            self.exit_by(code!(Self::#routine::<_, true>(state, cx, host, input)), exits);
+        }
+        self.place_resume(id);
+        self.exit_by(code!(Self::#routine::<_, false>(state, cx, host, input)), exits);
+    }
+
+    /// Whether entering the node gets code of its own, which pays if its function loops over the children.
+    /// Copies within copies would multiply, and a subtree may hold some.
+    pub(super) fn is_worth_copying(&self, id: Id) -> bool {
+        let is_control = |id: Id| matches!(self.arena[id].node.kind, Kind::Control(_));
+        let mut inside = id + 1..self.arena[id].end;
+        is_control(id)
+            && self.arena[id].children.len() > 2
+            && inside.len() <= MAX_COPIED_NODES
+            && !self.arena[id].has_subtrees
+            && !inside.any(is_control)
     }
 }

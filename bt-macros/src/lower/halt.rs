@@ -32,11 +32,12 @@ impl Lowering<'_> {
 
     pub(super) fn define_halt(&mut self, region: Region) {
         let counter = self.counter(region);
+        let never_runs = self.leaf_can_run(region).map(|can_run| code!(|| !#can_run));
         let stops = || self.arena.stops(region).filter_map(|id| Some((id, self.stops.get(&id)?)));
         let inner: Vec<_> = stops().filter_map(|(id, stop)| Some((number(id), stop.halts.clone()?))).collect();
         let hooks: Vec<_> = stops().filter_map(|(id, stop)| Some((id, stop.on_halt.clone()?))).collect();
 
-        let mut body = code!(let node = #counter.node(); if node == 0 { return; });
+        let mut body = code!(let node = #counter.node(); if node == 0 #never_runs { return; });
         if !inner.is_empty() {
             let arms = inner.iter().map(|(node, halts)| code!(#node => { #halts }));
             body.extend(code!(match node { #(#arms)* _ => {} }));

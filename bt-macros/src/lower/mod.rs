@@ -4,6 +4,7 @@
 //! running also places a label to resume at, and records its clean-up and what wakes it. Halting and
 //! `next_wake` are assembled from those records.
 
+mod brood;
 mod callees;
 mod composites;
 mod conditions;

@@ -8,6 +8,7 @@ use crate::arena::{Id, Region};
 use crate::ast::Kind;
 use crate::flow::{Arm, Label, arm};
 use crate::quoting::number;
+use proc_macro2::TokenStream;
 
 /// Up to this many values are listed, which lets rustc build one jump table. More become a range.
 const MAX_LISTED_STOPS: usize = 16;
@@ -40,6 +41,13 @@ impl Lowering<'_> {
         self.arena.stops(id).next().is_some()
     }
 
+    /// For a leaf, only its return type tells.
+    pub(super) fn leaf_can_run(&mut self, id: Id) -> Option<TokenStream> {
+        let Kind::Leaf(call) = &self.arena[id].node.kind else { return None };
+        let alias = self.alias(call);
+        Some(code!(<#alias as __rt::Leaf>::CAN_RUN))
+    }
+
     fn resume_label(&mut self, id: Id) -> Label {
         *self.step.resumes.entry(id).or_insert_with(|| self.step.flow.label())
     }
@@ -63,8 +71,7 @@ impl Lowering<'_> {
             return self.resume_arms(id + 1, arms);
         }
         // Without an edge to a leaf that ends at once, rustc can fuse it with its neighbours.
-        let can_run = if let Kind::Leaf(call) = &entry.node.kind { Some(self.alias(call)) } else { None };
-        let can_run = can_run.map(|alias| code!(if <#alias as __rt::Leaf>::CAN_RUN));
+        let can_run = self.leaf_can_run(id).map(|can_run| code!(if #can_run));
         arms.push(arm(code!(#pattern #can_run), self.resume_label(id)));
     }
 

@@ -24,6 +24,12 @@ fn an_observer() {
 }
 
 #[test]
+fn a_control_node() {
+    let source = "tree Chores(npc: Npc) { in_turn { sweep; s:cook; wait(2s) } }";
+    assert_expands("control", source, expand(source));
+}
+
+#[test]
 fn an_action() {
     let source = "fn walk_to(npc: &mut Npc, x: i32, #[state] steps: &mut u32) -> Status { todo!() }";
     assert_expands("action", source, leaf::expand(Role::Action, tokens("on_halt = stop"), tokens(source), FEATURES));

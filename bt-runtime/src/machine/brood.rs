@@ -1,6 +1,7 @@
 //! The children that a machine lends to a control node or a script.
 
 use super::{Host, Input, State, catch, settle};
+use crate::outcome::Reason;
 use crate::{Children, ControlFlowError, Failure, Outcome, Status};
 use core::any::Any;
 use core::cell::Cell;
@@ -9,52 +10,73 @@ use core::sync::atomic::{Ordering, compiler_fence};
 /// The children of control node number `NODE`. Every index is in range.
 pub trait Brood<Cx: ?Sized, const NODE: u32>: State {
     fn tick<H: Host<Cx>>(&mut self, index: usize, cx: &mut Cx, host: &mut H, input: &Input<'_>) -> Status;
+
+    /// The same, for a child that is not running.
+    #[inline]
+    fn enter<H: Host<Cx>>(&mut self, index: usize, cx: &mut Cx, host: &mut H, input: &Input<'_>) -> Status {
+        self.tick(index, cx, host, input)
+    }
+
     fn is_child_running(&self, index: usize) -> bool;
     fn halt_child<H: Host<Cx>>(&mut self, index: usize, cx: &mut Cx, host: &mut H);
     fn forget_child<H: Host<Cx>>(&mut self, index: usize, cx: &mut Cx, host: &mut H);
 }
 
 /// One call of a control node's function.
-pub struct Lent<'a, S, H, const NODE: u32, const LEN: usize> {
+///
+/// `ENTERED` says that the node has just been entered. It gives that call a copy of the function in which
+/// every state is known, so the optimizer can unroll the node's loop and fuse its children.
+pub struct Lent<'a, S, H, const NODE: u32, const LEN: usize, const ENTERED: bool> {
     pub state: &'a mut S,
     host: &'a mut H,
     input: &'a Input<'a>,
     /// Borrowed, since an array inside would keep the other fields out of registers.
     ticked: &'a mut [bool; LEN],
+    /// Set for as long as no child can be running.
+    idle: bool,
     last_failed: bool,
     /// The first index that named no child.
     stray: Cell<Option<usize>>,
 }
 
-impl<'a, S, H, const NODE: u32, const LEN: usize> Lent<'a, S, H, NODE, LEN> {
-    #[inline]
-    pub fn new(state: &'a mut S, host: &'a mut H, input: &'a Input<'a>, ticked: &'a mut [bool; LEN]) -> Self {
-        Self { state, host, input, ticked, last_failed: false, stray: Cell::new(None) }
-    }
-
-    /// Calls the node's function. A plain failure right after a child's keeps the child's reason.
+impl<S, H, const NODE: u32, const LEN: usize, const ENTERED: bool> Lent<'_, S, H, NODE, LEN, ENTERED> {
+    /// Calls the node's function, and says whether all its children are known to be idle.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn run<Cx: ?Sized>(
-        mut self,
+        state: &mut S,
         cx: &mut Cx,
+        host: &mut H,
+        input: &Input<'_>,
         name: &'static str,
-        code: impl FnOnce(&mut Cx, &mut Self) -> Outcome,
-    ) -> Status
+        code: impl FnOnce(&mut Cx, &mut Lent<'_, S, H, NODE, LEN, ENTERED>) -> Outcome,
+    ) -> (Status, bool)
     where
         S: State,
         H: Host<Cx>,
     {
-        if self.host.unwinding() {
-            return Status::Running;
+        if host.unwinding() {
+            return (Status::Running, false);
         }
-        let mut result = catch(|| code(cx, &mut self));
-        if let (Some(index), Ok(_)) = (self.stray.get(), &result) {
-            result = Ok(no_such_child(name, index, LEN).into());
+        let mut idle = false;
+        // The optimizer may not inline what `catch` calls. Made in there, the fields stay in registers anyway.
+        let result = catch(|| {
+            let (ticked, stray) = (&mut [false; LEN], Cell::new(None));
+            let mut children = Lent { state, host, input, ticked, idle: ENTERED, last_failed: false, stray };
+            let outcome = code(cx, &mut children);
+            idle = children.idle;
+            children.verdict(name, outcome)
+        });
+        (result.transpose().map_or(Status::Failure, |result| settle::<S, Cx, H>(cx, host, NODE, result)), idle)
+    }
+
+    /// `None` is a plain failure right after a child's, which keeps the child's reason.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn verdict(&self, name: &'static str, outcome: Outcome) -> Option<Outcome> {
+        if let Some(index) = self.stray.get() {
+            return Some(no_such_child(name, index, LEN).into());
         }
-        if self.last_failed && matches!(&result, Ok(Outcome::Failure(failure)) if *failure == Failure::new()) {
-            return Status::Failure;
-        }
-        settle::<S, Cx, H>(cx, self.host, NODE, result)
+        Some(outcome)
+            .filter(|outcome| !(self.last_failed && matches!(outcome, Outcome::Failure(Failure(Reason::Plain)))))
     }
 
     #[inline]
@@ -75,16 +97,21 @@ impl<'a, S, H, const NODE: u32, const LEN: usize> Lent<'a, S, H, NODE, LEN> {
         if !self.exists(index) || self.stray.get().is_some() || self.host.unwinding() {
             return Status::Running;
         }
-        // Emits nothing. Without it, the optimizer loads every child's state ahead of the node's loop.
-        compiler_fence(Ordering::SeqCst);
         let again = core::mem::replace(&mut self.ticked[index], true) || input.again;
-        let status = self.state.tick(index, cx, self.host, &Input { again, ..*input });
+        let input = &Input { again, ..*input };
+        let status = if ENTERED && self.idle {
+            self.state.enter(index, cx, self.host, input)
+        } else {
+            self.state.tick(index, cx, self.host, input)
+        };
+        self.idle &= status != Status::Running;
         self.last_failed = status == Status::Failure;
         status
     }
 }
 
-impl<S, Cx: ?Sized, H, const NODE: u32, const LEN: usize> Children<Cx> for Lent<'_, S, H, NODE, LEN>
+impl<S, Cx: ?Sized, H, const NODE: u32, const LEN: usize, const ENTERED: bool> Children<Cx>
+    for Lent<'_, S, H, NODE, LEN, ENTERED>
 where
     S: Brood<Cx, NODE>,
     H: Host<Cx>,
@@ -106,7 +133,7 @@ where
 
     #[inline]
     fn is_running(&self, index: usize) -> bool {
-        self.exists(index) && self.state.is_child_running(index)
+        self.exists(index) && !self.idle && self.state.is_child_running(index)
     }
 
     #[inline]
@@ -125,34 +152,33 @@ where
     }
 }
 
+/// Follows the tick of child number `INDEX`, and emits nothing.
+///
+/// Without a fence in the node's loop, the optimizer loads every child's state ahead of it. With the same
+/// fence after each child, it merges their last stores and works out every child's address ahead of it.
+#[inline(always)]
+#[must_use]
+pub fn kept_apart<const INDEX: usize>(status: Status) -> Status {
+    if status != Status::Running {
+        compiler_fence(if INDEX.is_multiple_of(2) { Ordering::SeqCst } else { Ordering::AcqRel });
+    }
+    status
+}
+
 #[cold]
 pub(crate) fn no_such_child(node: &'static str, index: usize, len: usize) -> ControlFlowError {
     ControlFlowError::from_message(node, format_args!("there is no child {index}: the node has {len}, numbered from 0"))
 }
 
-/// Fills a place that `take` has emptied. What it holds needs no drop, so this spares the test.
+/// Overwrites a place whose value needs no drop, such as one that `take` has emptied. That spares the test.
 #[inline(always)]
-pub fn put_back<T>(place: &mut T, value: T) {
-    core::mem::forget(core::mem::replace(place, value));
-}
-
-/// The children of a script that has none.
-pub struct Childless;
-
-impl<Cx> Children<Cx> for Childless {
-    fn len(&self) -> usize {
-        0
+pub fn put_back<T>(place: &mut T, mut value: T) {
+    // `replace` copies an enum from the byte after its tag, and the next tick stalls on those unaligned stores.
+    // `swap` copies words, but all of them.
+    if const { size_of::<T>() <= 256 } {
+        core::mem::swap(place, &mut value);
+    } else {
+        value = core::mem::replace(place, value);
     }
-
-    fn tick(&mut self, _: usize, _: &mut Cx) -> Status {
-        Status::Failure
-    }
-
-    fn is_running(&self, _: usize) -> bool {
-        false
-    }
-
-    fn halt(&mut self, _: usize, _: &mut Cx) {}
-
-    fn reset(&mut self, _: usize, _: &mut Cx) {}
+    core::mem::forget(value);
 }

@@ -73,6 +73,7 @@ macro_rules! __opaque {
 
         $crate::__private::save_opaque!($name, $held);
 
+        #[automatically_derived]
         impl $crate::__private::Clone for $name
         where
             for<'a> $held: $crate::__private::Clone,
@@ -81,6 +82,8 @@ macro_rules! __opaque {
                 Self($crate::__private::Clone::clone(&self.0))
             }
         }
+
+        impl $crate::__private::Copy for $name where for<'a> $held: $crate::__private::Copy {}
 
         impl $crate::__private::fmt::Debug for $name
         where

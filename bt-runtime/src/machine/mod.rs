@@ -58,7 +58,7 @@ pub mod methods {
 }
 
 // Generated code takes even these from here, since the user's module may have its own.
-pub use core::marker::{PhantomData, Send, Sized, Sync};
+pub use core::marker::{Copy, PhantomData, Send, Sized, Sync};
 pub use core::mem::{swap, take};
 pub use core::option::Option::{self, None, Some};
 pub use core::prelude::v1::{Clone, Default, FnMut};

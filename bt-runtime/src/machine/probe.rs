@@ -1,6 +1,6 @@
-//! Asks whether a type implements a trait, so that a [`check`](super::check) can word the answer.
+//! Asks whether a type implements a trait, mostly so that a [`check`](super::check) can word the answer.
 //!
-//! An inherent constant wins over a trait's, but only where its impl applies.
+//! An inherent item wins over a trait's, but only where its impl applies.
 
 use super::{Accepts, Compiled, Machine};
 use core::fmt::Debug;
@@ -20,6 +20,11 @@ pub trait Otherwise {
     const OPTION: bool = false;
     const ARRAY_OF_ONE: bool = false;
     const TUPLE_LENGTH: Option<usize> = None;
+
+    #[inline(always)]
+    fn copied<T>(_: &T) -> Option<T> {
+        None
+    }
 }
 
 impl<T: ?Sized, U: ?Sized> Otherwise for Is<T, U> {}
@@ -29,6 +34,13 @@ pub trait RunsIn<Cx: ?Sized> {}
 
 impl<T: Clone> Is<T> {
     pub const CLONE: bool = true;
+}
+
+impl<T: Copy> Is<T> {
+    #[inline(always)]
+    pub fn copied(value: &T) -> Option<T> {
+        Some(*value)
+    }
 }
 
 impl<T: Debug + ?Sized> Is<T> {

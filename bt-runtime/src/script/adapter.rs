@@ -168,6 +168,7 @@ struct Checking<A, F> {
 }
 
 impl<V: ScriptView, A: Adapter<V>, F: Check<V, A>> Run<V> for Checking<A, F> {
+    #[inline]
     fn check(&mut self, link: Link<'_, V>, event: ScriptEvent<'_>, now: Time) -> Outcome {
         Call::make(link, self.node, now, |call| {
             self.check.get_mut()(event, self.node, &mut ScriptTree::new(call, &self.adapter)).outcome()
@@ -177,6 +178,10 @@ impl<V: ScriptView, A: Adapter<V>, F: Check<V, A>> Run<V> for Checking<A, F> {
     fn halt(&mut self, cx: &mut dyn ScriptContext<View = V>) -> Fallible<()> {
         self.adapter.borrow().on_halt(self.node, cx.control_entity());
         Ok(())
+    }
+
+    fn attachment(&self) -> &dyn Attachment<V> {
+        &*self.adapter
     }
 }
 

@@ -107,7 +107,7 @@ pub trait ScriptContext {
 
     #[doc(hidden)]
     #[inline]
-    fn link<R>(&mut self, children: &mut dyn Children<Self>, call: impl FnOnce(Link<'_, Self::View>) -> R) -> R
+    fn link<R>(&mut self, children: Option<&mut dyn Children<Self>>, call: impl FnOnce(Link<'_, Self::View>) -> R) -> R
     where
         Self: Sized,
     {
@@ -145,7 +145,7 @@ impl<T: Scripted> ScriptContext for T {
     }
 
     #[inline]
-    fn link<R>(&mut self, children: &mut dyn Children<T>, call: impl FnOnce(Link<'_, T>) -> R) -> R {
-        call(Link::Own(self, children))
+    fn link<R>(&mut self, children: Option<&mut dyn Children<T>>, call: impl FnOnce(Link<'_, T>) -> R) -> R {
+        call(Link::Own(self, children.map(|children| children as _)))
     }
 }

@@ -5,8 +5,8 @@ use crate::{Children, Status};
 use core::any::Any;
 
 pub enum Link<'a, V: ScriptView> {
-    /// The context is the view, so reaching it takes no indirect call.
-    Own(&'a mut V, &'a mut dyn Children<V>),
+    /// The context is the view, so reaching it takes no indirect call. A node may have no children.
+    Own(&'a mut V, Option<&'a mut dyn Children<V>>),
     /// The context has lifetimes that a script cannot name.
     Lent(&'a mut dyn Lender<V>),
 }
@@ -25,13 +25,13 @@ pub trait Lender<V: ScriptView> {
     fn request(&mut self, child: usize, request: Request<'_>) -> Status;
 }
 
-impl<Cx: ScriptContext> Lender<Cx::View> for (&mut Cx, &mut dyn Children<Cx>) {
+impl<Cx: ScriptContext> Lender<Cx::View> for (&mut Cx, Option<&mut dyn Children<Cx>>) {
     fn context(&mut self) -> &mut dyn ScriptContext<View = Cx::View> {
         self.0
     }
 
     fn request(&mut self, child: usize, request: Request<'_>) -> Status {
-        request.serve(self.0, self.1, child)
+        self.1.as_mut().map_or(Status::Failure, |children| request.serve(self.0, *children, child))
     }
 }
 
@@ -56,7 +56,8 @@ impl<V: ScriptView> Link<'_, V> {
     #[inline]
     pub(super) fn request(&mut self, child: usize, request: Request<'_>) -> Status {
         match self {
-            Self::Own(cx, children) => request.serve(*cx, *children, child),
+            Self::Own(cx, Some(children)) => request.serve(*cx, *children, child),
+            Self::Own(_, None) => Status::Failure,
             Self::Lent(lender) => lender.request(child, request),
         }
     }

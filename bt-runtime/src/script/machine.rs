@@ -1,31 +1,66 @@
 //! What an emitted machine calls for `s:name`.
 #![allow(missing_docs, reason = "hidden from users")]
 
-use super::run::{Attachment, Run};
+use super::link::Link;
+use super::run::Run;
 use super::{MissingScript, ScriptContext, ScriptEvent, ScriptView, Scripts, TreeNode};
 use crate::machine::{BLANK, Fallible, Leaf, Slots};
 use crate::{Children, ControlFlowError, NodeMetadata, Observable, Outcome, Stamp, Status};
 use alloc::boxed::Box;
-use alloc::sync::Arc;
 use core::any::Any;
 use core::fmt;
+use core::marker::PhantomData;
 
-/// The leaf type of every scripted node.
-pub struct ScriptNode;
+/// The leaf type of a scripted node that keeps its script in a `K`.
+pub struct ScriptNode<K>(PhantomData<K>);
 
-/// An `Entered<V>`, once the name has been looked up. A tree's state cannot name the context's type.
-#[derive(Default)]
-pub struct RunningScript(Option<Box<dyn Any + Send + Sync>>);
+/// The scripted node of a tree that names its context.
+pub type ScriptNodeFor<Cx> = ScriptNode<Box<dyn Run<<Cx as ScriptContext>::View>>>;
 
-struct Entered<V: ScriptView> {
-    run: Box<dyn Run<V>>,
-    attachment: Arc<dyn Attachment<V>>,
+/// That of a generic tree, whose state cannot name the context. It tests the script's type in each tick.
+pub type AnyScriptNode = ScriptNode<Box<dyn Any + Send + Sync>>;
+
+/// Keeps a script that runs on a `V`.
+pub trait Keeper<V: ScriptView> {
+    fn keep(run: Box<dyn Run<V>>) -> Self;
+    /// `None` if it was entered with a context of another type.
+    fn kept(&mut self) -> Option<&mut dyn Run<V>>;
+}
+
+impl<V: ScriptView> Keeper<V> for Box<dyn Run<V>> {
+    #[inline]
+    fn keep(run: Self) -> Self {
+        run
+    }
+
+    #[inline]
+    fn kept(&mut self) -> Option<&mut dyn Run<V>> {
+        Some(&mut **self)
+    }
+}
+
+impl<V: ScriptView> Keeper<V> for Box<dyn Any + Send + Sync> {
+    fn keep(run: Box<dyn Run<V>>) -> Self {
+        Box::new(run)
+    }
+
+    #[inline]
+    fn kept(&mut self) -> Option<&mut dyn Run<V>> {
+        self.downcast_mut::<Box<dyn Run<V>>>()?.kept()
+    }
+}
+
+/// Empty until the name has been looked up.
+pub struct RunningScript<K>(Option<Entered<K>>);
+
+struct Entered<K> {
+    keeper: K,
     /// The stamp of the entity's scripts when this one was last known to be among them.
     seen: Stamp,
 }
 
-impl Leaf for ScriptNode {
-    type State = RunningScript;
+impl<K> Leaf for ScriptNode<K> {
+    type State = RunningScript<K>;
     type Memory = ();
     type Value = ();
     type Stamps = ();
@@ -33,55 +68,89 @@ impl Leaf for ScriptNode {
     const METADATA: &'static NodeMetadata = &BLANK;
 }
 
-impl ScriptNode {
+impl<K> ScriptNode<K> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn run<Cx: ScriptContext>(
         metadata: &'static NodeMetadata,
         cx: &mut Cx,
-        children: &mut impl Children<Cx>,
-        slots: Slots<'_, RunningScript, ()>,
-    ) -> Outcome {
-        let entered = match &mut slots.state.0 {
-            Some(entered) => entered,
-            vacant => match Entered::look_up(metadata, cx.attached()) {
-                Ok(entered) => vacant.insert(entered),
-                Err(error) => return error.into(),
-            },
-        };
-        // A generic tree may be given a context of another type, which has other scripts.
-        let Some(entered) = entered.downcast_mut::<Entered<Cx::View>>() else { return Status::Failure.into() };
-        if entered.seen != cx.attached().stamp() && !entered.is_among(cx.attached(), metadata.keyword) {
-            (0..children.len()).for_each(|child| children.halt(child, cx));
-            return entered.run.halt(cx).map_or_else(Outcome::from, |()| Status::Failure.into());
+        mut children: Option<&mut dyn Children<Cx>>,
+        slots: Slots<'_, RunningScript<K>, ()>,
+    ) -> Outcome
+    where
+        K: Keeper<Cx::View>,
+    {
+        let own = slots.state;
+        let is_current = own.0.as_ref().is_some_and(|entered| entered.seen == cx.attached().stamp());
+        if !is_current
+            && let Some(ended) = own.look_up(metadata, cx, children.as_mut().map(|children| &mut **children as _))
+        {
+            return ended;
         }
-
-        cx.link(children, |link| entered.run.check(link, ScriptEvent(slots.input.event), slots.input.now))
+        let Some(run) = own.run() else { return Status::Failure.into() };
+        let (event, now) = (ScriptEvent(slots.input.event), slots.input.now);
+        cx.link(children, |link| match link {
+            Link::Own(cx, None) => run.check_childless(cx, event, now),
+            link => run.check(link, event, now),
+        })
     }
 
-    pub fn halt<Cx: ScriptContext>(cx: &mut Cx, own: &mut RunningScript) -> Fallible<()> {
-        let entered = own.0.as_mut().and_then(|entered| entered.downcast_mut::<Entered<Cx::View>>());
-        entered.map_or(Ok(()), |entered| entered.run.halt(cx))
+    pub fn halt<Cx: ScriptContext>(cx: &mut Cx, own: &mut RunningScript<K>) -> Fallible<()>
+    where
+        K: Keeper<Cx::View>,
+    {
+        own.run().map_or(Ok(()), |run| run.halt(cx))
     }
 }
 
-impl<V: ScriptView> Entered<V> {
-    #[inline(never)]
-    fn look_up(metadata: &'static NodeMetadata, scripts: &Scripts<V>) -> Fallible<Box<dyn Any + Send + Sync>> {
-        let name = metadata.keyword;
-        let attachment = scripts.get(name).ok_or_else(|| ControlFlowError::new(MissingScript { name }))?.clone();
-        let run = attachment.clone().enter(TreeNode::new(metadata));
-        Ok(Box::new(Self { run, attachment, seen: scripts.stamp() }))
+impl<K> RunningScript<K> {
+    #[inline]
+    fn run<V: ScriptView>(&mut self) -> Option<&mut dyn Run<V>>
+    where
+        K: Keeper<V>,
+    {
+        self.0.as_mut()?.keeper.kept()
     }
 
-    /// Whether a change to the scripts has left this one in place.
+    /// Enters the script, or sees whether a change to the entity's scripts has left it in place.
+    /// Gives the node's outcome if it cannot go on.
     #[cold]
-    fn is_among(&mut self, scripts: &Scripts<V>, name: &str) -> bool {
-        self.seen = scripts.stamp();
-        scripts.get(name).is_some_and(|current| Arc::ptr_eq(current, &self.attachment))
+    #[inline(never)]
+    fn look_up<Cx: ScriptContext>(
+        &mut self,
+        metadata: &'static NodeMetadata,
+        cx: &mut Cx,
+        children: Option<&mut dyn Children<Cx>>,
+    ) -> Option<Outcome>
+    where
+        K: Keeper<Cx::View>,
+    {
+        let (name, scripts): (_, &Scripts<_>) = (metadata.keyword, cx.attached());
+        let (found, seen) = (scripts.get(name), scripts.stamp());
+        let Some(entered) = &mut self.0 else {
+            let Some(found) = found else { return Some(ControlFlowError::new(MissingScript { name }).into()) };
+            self.0 = Some(Entered { keeper: K::keep(found.clone().enter(TreeNode::new(metadata))), seen });
+            return None;
+        };
+        entered.seen = seen;
+        let run = entered.keeper.kept()?;
+        if found.is_some_and(|found| core::ptr::addr_eq(&raw const **found, run.attachment())) {
+            return None;
+        }
+        if let Some(children) = children {
+            (0..children.len()).for_each(|child| children.halt(child, cx));
+        }
+        Some(run.halt(cx).map_or_else(Outcome::from, |()| Status::Failure.into()))
     }
 }
 
-impl fmt::Debug for RunningScript {
+impl<K> Default for RunningScript<K> {
+    #[inline]
+    fn default() -> Self {
+        Self(None)
+    }
+}
+
+impl<K> fmt::Debug for RunningScript<K> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("<script>")
     }

@@ -19,7 +19,7 @@ pub use context::{ScriptContext, ScriptView, Scripted};
 pub use feed::{Child, TreeFeed};
 #[cfg(feature = "js")]
 pub use js::{JsEngine, JsError, JsLimits, JsScript};
-pub use machine::{RunningScript, ScriptNode};
+pub use machine::{AnyScriptNode, ScriptNodeFor};
 pub use node::TreeNode;
 pub use registry::{MissingScript, MissingScripts, Scripts};
 pub use tree::{ScriptEvent, ScriptTree};

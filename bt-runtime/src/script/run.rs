@@ -16,7 +16,15 @@ pub trait Attachment<V: ScriptView>: Any + Send + Sync {
 /// A script as one node runs it, from entry to end or halt.
 pub trait Run<V: ScriptView>: Send + Sync {
     fn check(&mut self, link: Link<'_, V>, event: ScriptEvent<'_>, now: Time) -> Outcome;
+
+    /// The commonest case, with all its arguments in registers.
+    fn check_childless(&mut self, cx: &mut V, event: ScriptEvent<'_>, now: Time) -> Outcome {
+        self.check(Link::Own(cx, None), event, now)
+    }
+
     fn halt(&mut self, cx: &mut dyn ScriptContext<View = V>) -> Fallible<()>;
+    /// What it was entered from.
+    fn attachment(&self) -> &dyn Attachment<V>;
 }
 
 /// The surroundings of one call of a check function.

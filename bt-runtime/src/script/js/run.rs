@@ -27,7 +27,7 @@ struct Attached<V: ScriptView> {
 }
 
 struct Running<V: ScriptView> {
-    script: JsScript<V>,
+    attached: Arc<Attached<V>>,
     instance: Arc<Handle>,
     run: Handle,
     node: TreeNode,
@@ -54,13 +54,13 @@ impl<V: ScriptView> Attachment<V> for Attached<V> {
             *instance = self.script.program().handle().into();
         }
         let run = instance.program.handle();
-        Box::new(Running { script: self.script.clone(), instance: instance.clone(), run, node, ticked: None })
+        Box::new(Running { attached: self.clone(), instance: instance.clone(), run, node, ticked: None })
     }
 }
 
 impl<V: ScriptView> Running<V> {
     fn visit<'a, 'call>(&'a self, call: &'a mut Call<'call, V>, event: ScriptEvent<'a>) -> Visit<'a, 'call, V> {
-        Visit { engine: self.script.engine(), call, event, ticked: BTreeSet::new() }
+        Visit { engine: self.attached.script.engine(), call, event, ticked: BTreeSet::new() }
     }
 
     fn call_on_check(&self, glue: &Object<'_>) -> rquickjs::Result<()> {
@@ -73,7 +73,7 @@ impl<V: ScriptView> Running<V> {
     fn call_check(&mut self, event: ScriptEvent<'_>, call: &mut Call<'_, V>) -> Result<Status, JsError> {
         let is_new = self.ticked.replace(call.now).is_none();
         let mut visit = self.visit(call, event);
-        let event = visit.written_event().map_err(|error| JsError::new(self.script.name(), error))?;
+        let event = visit.written_event().map_err(|error| JsError::new(self.attached.script.name(), error))?;
         self.run.program.call(&mut visit, |glue| {
             if is_new {
                 self.call_on_check(glue)?;
@@ -106,6 +106,10 @@ impl<V: ScriptView> Run<V> for Running<V> {
         let (node, now) = (self.node, self.ticked.unwrap_or_default());
         self.call_on_halt(&mut Call { link: Link::Lent(&mut cx), node, now, stray: None })
             .map_err(ControlFlowError::new)
+    }
+
+    fn attachment(&self) -> &dyn Attachment<V> {
+        &*self.attached
     }
 }
 

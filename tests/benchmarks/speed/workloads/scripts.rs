@@ -57,7 +57,11 @@ impl Adapter<Agent> for Stride {
 bt! {
     tree Direct(agent: Agent) { action(Stride(1).tick(agent)) }
     tree Indirect(agent: Agent, behaviour: Box<dyn Behaviour>) { action(behaviour.tick(agent)) }
+    // Each contender has a tree of its own, so that `tick` has one caller in all of them.
     tree Leaf(agent: Agent) { s:it }
+    tree WithFields(agent: Agent) { s:it }
+    tree Instant(agent: Agent) { s:it }
+    tree Generic<C: ScriptContext>(cx: C) { s:it }
     tree Parent(agent: Agent) { s:it { action(Stride(1).tick(agent)) } }
 }
 
@@ -95,7 +99,13 @@ fn contenders() -> Vec<Contender> {
         scripted("adapter", Leaf::new(), |scripts| {
             scripts.attach_fn("it", |_, _, tree| Stride(1).tick(tree.control_entity()))
         }),
-        scripted("adapter, using its fields", Leaf::new(), |scripts| scripts.attach("it", Stride(1))),
+        scripted("adapter, using its fields", WithFields::new(), |scripts| scripts.attach("it", Stride(1))),
+        scripted("adapter, in a generic tree", Generic::new(), |scripts| {
+            scripts.attach_fn("it", |_, _, tree| Stride(1).tick(tree.control_entity()))
+        }),
+        scripted("adapter, entered in each tick", Instant::new(), |scripts| {
+            scripts.attach_fn("it", |_, _, tree| Stride(1).tick(tree.control_entity()) == Status::Running)
+        }),
         scripted("adapter, through a child", Parent::new(), |scripts| {
             scripts.attach_fn("it", |event, _, tree| tree.feed().process(0, event))
         }),

@@ -87,6 +87,7 @@ macro_rules! every_node {
                 switch(world.steps) { 0 => failure, other if other < 0 => failure, _ => success }
                 switch((one, three): (i32, i32)) { (1, second) => condition(second == 6), (first, _) => success }
                 utility_selector { #[score = world.steps] first(0) { Idle } }
+                first(1) { failure; step; running }
                 for_each(item: i32 in [1]) { action(world.steps += item) }
                 repeat_n(one) { retry(2, when = Failure::is_timeout) { wait_until(true) } }
                 do_while(false) { retry_until_success { retry_until_failed { failure } } }

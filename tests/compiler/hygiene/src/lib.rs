@@ -12,6 +12,7 @@ pub mod every_node;
 pub mod from_macros;
 pub mod identifiers;
 pub mod saved;
+pub mod scripts;
 pub mod shadowed;
 
 /// The names of the leaves that have run.
