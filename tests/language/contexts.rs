@@ -127,3 +127,25 @@ fn a_context_may_be_unsized() {
     assert!(Pace::new().tick(&mut steps as &mut dyn Pawn, Time::ZERO).is_success());
     assert_eq!(steps, 1);
 }
+
+#[test]
+fn a_context_may_hold_its_own_tree_as_its_last_field() {
+    #[derive(Default)]
+    struct Agent {
+        steps: u32,
+        mind: Mind,
+    }
+
+    #[control]
+    fn only(agent: &mut Agent, children: &mut impl Children<Agent>) -> Status {
+        children.tick(0, agent)
+    }
+
+    bt! {
+        tree Step(agent: Agent) { action(agent.steps += 1) }
+        tree Mind(agent: Agent) { only { Step } Step }
+    }
+    let mut agent = Agent::default();
+    assert!(std::mem::take(&mut agent.mind).tick(&mut agent, Time::ZERO).is_success());
+    assert_eq!(agent.steps, 2);
+}

@@ -140,3 +140,31 @@ fn a_context_may_leave_its_lifetimes_unnamed_or_bound_them() {
     assert!(Bounded::new().tick(&mut frame, Time::ZERO).is_success());
     assert_eq!(zombie.drain(), "step step");
 }
+
+#[test]
+fn an_entity_may_hold_the_tree_that_runs_its_scripts() {
+    #[derive(Default)]
+    struct Ghoul {
+        scripts: Scripts<Ghoul>,
+        blackboard: Blackboard<Id>,
+        mind: Haunt,
+    }
+
+    impl Scripted for Ghoul {
+        type Entity = Id;
+
+        fn scripts(&mut self) -> &mut Scripts<Self> {
+            &mut self.scripts
+        }
+
+        fn blackboard(&mut self) -> &mut Blackboard<Id> {
+            &mut self.blackboard
+        }
+    }
+
+    bt! { pub tree Haunt(ghoul: Ghoul) { s:wail } }
+    let mut ghoul = Ghoul::default();
+    ghoul.scripts.attach_fn("wail", |_, _, _| Status::Running);
+    let ticked = std::thread::spawn(move || std::mem::take(&mut ghoul.mind).tick(&mut ghoul, Time::ZERO));
+    assert!(ticked.join().unwrap().is_running());
+}

@@ -15,7 +15,10 @@ impl Emitter<'_> {
             (&self.tree.name, &self.tree.visibility, &self.tree.attributes, self.derives());
         let (shared, outer) = (&attributes.shared, &attributes.outer);
         let parameter = self.value_parameter().map(|value| code!(<__Value = #value>));
-        let marker = self.value_parameter().map(|_| code!(value: bt_runtime::__private::PhantomData<fn() -> __Value>,));
+        // Always there, and last: rustc sees from it alone that the tree is `Sized`. Looking into `root` would run
+        // checks that ask the same of the context, which is a cycle if the context holds the tree.
+        let value = self.value_parameter().map(|_| code!(-> __Value));
+        let marker = code!(value: bt_runtime::__private::PhantomData<fn() #value>,);
         let allowance = self.value_parameter().map(|_| code!(#[allow(private_interfaces)]));
         let this = self.value_parameter().map_or(code!(#name), |value| code!(#name<#value>));
         // rustc suggests no name whose definition overlaps the mistake, so this must not span the whole macro.
@@ -29,8 +32,7 @@ impl Emitter<'_> {
 
     /// A tree with no run under way. `params` is an `Option` of its parameters.
     pub(super) fn construct(&self, params: &TokenStream) -> TokenStream {
-        let marker = self.value_parameter().map(|_| code!(value: __rt::PhantomData,));
-        code!(Self { root: __rt::Root::new(#params), #marker })
+        code!(Self { root: __rt::Root::new(#params), value: __rt::PhantomData })
     }
 
     pub(super) fn api(&self) -> TokenStream {
