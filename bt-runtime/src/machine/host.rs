@@ -78,6 +78,7 @@ pub struct Frame {
     cause: Cause,
     error: ManuallyDrop<Option<ControlFlowError>>,
     pub(super) generator: u64,
+    /// Each call into a tree takes this before it returns, so it is never dropped here.
     pub(super) panic: ManuallyDrop<Option<Panic>>,
 }
 
@@ -87,10 +88,10 @@ impl Drop for Frame {
     fn drop(&mut self) {
         #[cold]
         #[inline(never)]
-        fn discard(_: Option<ControlFlowError>, _: Option<Panic>) {}
+        fn discard(_: ControlFlowError) {}
 
-        if self.error.is_some() | self.panic.is_some() {
-            discard(self.error.take(), self.panic.take());
+        if let Some(error) = self.error.take() {
+            discard(error);
         }
     }
 }

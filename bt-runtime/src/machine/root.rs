@@ -44,6 +44,11 @@ where
     if let Some(generator) = generator.first_mut() {
         *generator = host.frame().generator.to_le_bytes();
     }
+    // With a way out of its own, the optimizer can see that the usual tick leaves nothing to drop.
+    if status == Status::Running && !host.unwinding() {
+        drop(ManuallyDrop::into_inner(host));
+        return Outcome::Running;
+    }
     let outcome = match status {
         Status::Running => Outcome::Running,
         Status::Success => Outcome::Success(T::take_value(state)),
