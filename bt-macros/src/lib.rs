@@ -15,6 +15,7 @@ mod editor;
 mod emit;
 mod flow;
 mod leaf;
+mod lifetimes;
 mod lookup;
 mod lower;
 mod parse;

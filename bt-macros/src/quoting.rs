@@ -53,6 +53,15 @@ pub fn located(name: &Ident, span: Span) -> Ident {
     name
 }
 
+/// The user's visibility, marked as generated. An item's span starts there, and lints go by that span.
+pub fn generated_visibility(visibility: &syn::Visibility) -> TokenStream {
+    let mut tokens: Vec<_> = code!(#visibility).into_iter().collect();
+    if let Some(keyword) = tokens.first_mut() {
+        keyword.set_span(relocated(Span::mixed_site(), keyword.span()));
+    }
+    tokens.into_iter().collect()
+}
+
 /// Counts as a use of the user's variables. Each is declared wherever it may be needed, and lints cannot
 /// tell that a macro did so. An `#[allow]` would be an error in a crate that forbids the lint.
 pub fn mention<'a>(variables: impl IntoIterator<Item = &'a Ident>) -> TokenStream {

@@ -149,3 +149,39 @@ fn a_context_may_hold_its_own_tree_as_its_last_field() {
     assert!(std::mem::take(&mut agent.mind).tick(&mut agent, Time::ZERO).is_success());
     assert_eq!(agent.steps, 2);
 }
+
+#[test]
+fn a_control_node_need_not_name_the_lifetimes_of_its_context() {
+    trait Bell {
+        fn ring(&mut self);
+    }
+
+    impl Bell for Frame<'_, '_> {
+        fn ring(&mut self) {
+            self.log.push("ring");
+        }
+    }
+
+    #[control]
+    fn twice(frame: &mut Frame<'_, '_>, children: &mut impl Children<Frame<'_, '_>>, entry: &'static str) -> Status {
+        children.tick(0, frame);
+        frame.log.push(entry);
+        children.tick(0, frame)
+    }
+
+    #[control]
+    fn rung(bell: &mut dyn Bell, children: &mut impl Children<dyn Bell>) -> Status {
+        bell.ring();
+        children.tick(0, bell)
+    }
+
+    bt! {
+        tree Echo(frame: Frame<'_, '_>) { twice("and") { log("again") } }
+        tree Peal(bell: dyn Bell) { rung { action(bell.ring()) } }
+    }
+    let (mut hp, mut entries) = (Key::new(0), Vec::new());
+    let mut frame = Frame { hp: &mut hp, log: &mut entries };
+    assert!(Echo::new().tick(&mut frame, Time::ZERO).is_success());
+    assert!(Peal::new().tick(&mut frame as &mut dyn Bell, Time::ZERO).is_success());
+    assert_eq!(entries, ["again", "and", "again", "ring", "ring"]);
+}

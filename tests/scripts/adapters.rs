@@ -42,6 +42,16 @@ fn a_closure_starts_afresh_on_each_entry() {
 }
 
 #[test]
+fn a_number_reaches_a_script_in_a_form_that_it_can_parse() {
+    let mut tree = mind!(z { s: walk(a = 1_000, b = 0x10, c = -1.5, d = 2.5f32, e = -3, f = 250ms, g = 5m, h = true) });
+    let mut z = Zombie::default();
+    z.scripts.attach_fn("walk", |_, node, tree| {
+        node.attributes().iter().for_each(|(_, text)| tree.control_entity().note(text));
+    });
+    assert_eq!(z.tick(&mut tree), "1000 16 -1.5 2.5 -3 250ms 5m true S");
+}
+
+#[test]
 fn a_script_sees_its_node_the_time_and_the_debug_flag() {
     let mut tree = mind!(z { #[name = "stroll"] s:walk(speed = "slow", steps = 3) { wait(1s); s:inner(a = "b") } });
     let mut z = Zombie::default();

@@ -132,13 +132,14 @@ fn a_running_script_fails_when_its_generic_tree_gets_a_context_of_another_type()
 fn a_context_may_leave_its_lifetimes_unnamed_or_bound_them() {
     bt! {
         tree Unnamed(frame: Frame<'_, '_>) { s:walk }
-        tree Bounded<'a, 'b: 'a>(frame: Frame<'a, 'b>) { s:walk; Unnamed }
+        tree Bounded<'a, 'b: 'a>(frame: Frame<'a, 'b>) { s:walk; Promised }
+        tree Promised<'a, 'b>(frame: Frame<'a, 'b>) where Frame<'a, 'b>: ScriptContext { s:walk; Unnamed }
     }
     let (mut zombie, mut scripts) = (Zombie::default(), Scripts::<Senses>::new());
     scripts.attach_fn("walk", |_, _, tree| tree.control_entity().zombie.note("step"));
     let mut frame = Frame { zombie: &mut zombie, scripts: &mut scripts, sounds: &mut vec![] };
     assert!(Bounded::new().tick(&mut frame, Time::ZERO).is_success());
-    assert_eq!(zombie.drain(), "step step");
+    assert_eq!(zombie.drain(), "step step step");
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! What users see: the tree's struct, its constructors, and `impl Tree`.
 
 use super::Emitter;
+use crate::quoting::generated_visibility;
 use proc_macro2::TokenStream;
 
 impl Emitter<'_> {
@@ -37,7 +38,8 @@ impl Emitter<'_> {
 
     pub(super) fn api(&self) -> TokenStream {
         let tree = self.tree;
-        let (name, visibility, context, event) = (&tree.name, &tree.visibility, &tree.context.ty, tree.event_type());
+        let (name, visibility, context, event) =
+            (&tree.name, generated_visibility(&tree.visibility), &tree.context.ty, tree.event_type());
         let (generics, _, bounds) = tree.generics.split_for_impl();
         let (names, types): (Vec<_>, Vec<_>) =
             tree.parameters.iter().map(|parameter| (&parameter.name, &parameter.ty)).unzip();

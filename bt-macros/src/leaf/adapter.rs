@@ -4,7 +4,7 @@ use super::Role;
 use super::returns::{self, Returns};
 use super::signature::{Function, Leaf, Parameter, Source};
 use crate::diagnostics::Reported;
-use crate::quoting::{checked_alias, located, number};
+use crate::quoting::{checked_alias, generated_visibility, located, number};
 use crate::reading::{Mode, Reader};
 use crate::tokens::{self, name_of};
 use crate::{describe, types};
@@ -29,7 +29,8 @@ pub fn adapter(leaf: &Leaf, function: &Function) -> TokenStream {
     // A tree that uses it still gets the warning, since it imports the function.
     let own_use = deprecation.map(|_| code!(#[allow(deprecated)]));
     let casing = crate::editor::is_active().then(|| code!(#[allow(non_camel_case_types)]));
-    let (name, visibility, shared) = (struct_name(function), visibility(function), function.shared_attributes());
+    let (name, visibility, shared) =
+        (struct_name(function), generated_visibility(&function.visibility), function.shared_attributes());
     code! {
         #shared
         #allowance
@@ -50,7 +51,7 @@ pub fn adapter(leaf: &Leaf, function: &Function) -> TokenStream {
 
 /// For a function with a mistake in it: a type that keeps trees from reporting more.
 pub fn stand_in(function: &Function, reported: &Reported) -> TokenStream {
-    let (name, visibility, ty) = (struct_name(function), visibility(function), reported.ty());
+    let (name, visibility, ty) = (struct_name(function), generated_visibility(&function.visibility), reported.ty());
     code!(#visibility type #name = #ty;)
 }
 
@@ -59,14 +60,6 @@ fn struct_name(function: &Function) -> Ident {
     let written = &function.signature.ident;
     // An editor must take it for the user's own, to rename it with the function.
     if crate::editor::is_active() { written.clone() } else { located(written, written.span()) }
-}
-
-/// Its visibility, likewise.
-fn visibility(function: &Function) -> TokenStream {
-    match &function.visibility {
-        syn::Visibility::Public(keyword) => code_at!(keyword.span=> pub),
-        other => code!(#other),
-    }
 }
 
 impl Adapter<'_> {

@@ -123,7 +123,9 @@ impl Leaf {
         };
         function.take_second_role(errors);
         let signature = &mut function.signature;
-
+        if role == Role::Control {
+            crate::lifetimes::share_with_children(signature);
+        }
         leaf.read_parameters(signature, errors);
         if let Some(receiver) = signature.receiver() {
             errors.over(
@@ -218,6 +220,9 @@ impl Leaf {
                 let reference = reference(ty).ok_or(
                     "the first parameter is the context: write `&mut Context` or `&Context`, and arguments after it",
                 )?;
+                if self.role == Role::Control && is_children(&reference.elem) {
+                    return Err("the context comes first: write `cx: &mut C, children: &mut impl Children<C>`");
+                }
                 if self.role == Role::Condition && reference.mutability.is_some() {
                     return Err("a condition cannot change the context: take it by `&`, or make this an `#[action]`");
                 }
@@ -344,6 +349,11 @@ impl Leaf {
             _ => {}
         }
     }
+}
+
+fn is_children(ty: &syn::Type) -> bool {
+    matches!(types::bare(ty), syn::Type::ImplTrait(_) | syn::Type::TraitObject(_))
+        && tokens::mentions(ty.to_token_stream()).contains("Children")
 }
 
 /// `2`, `1..`, `1..4` or `1..=3`, as the least and the most.

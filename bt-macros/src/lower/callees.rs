@@ -109,12 +109,17 @@ impl Lowering<'_> {
         let message = format!(
             "scripts are looked up on the context, but `{written}` has none: implement `Scripted` for it, or `ScriptContext` if it borrows"
         );
-        let Some(has_scripts) = self.about_context(&code!(__rt::Is::<#context>::SCRIPTED)) else {
+        // Where a bound may promise the trait, rustc does not look at the impl, so cannot tell what scripts see.
+        let mut bounds = self.tree.generics.where_clause.iter().flat_map(|clause| &clause.predicates);
+        let is_bounded = bounds.any(|bound| matches!(bound, syn::WherePredicate::Type(_)));
+        let has_scripts = self.about_context(&code!(__rt::Is::<#context>::SCRIPTED));
+        let check = has_scripts.map(|has_scripts| code_at!(span=> __rt::check::that(#has_scripts, #message);));
+        let (Some(check), false) = (&check, is_bounded) else {
             return self.checked_type(
                 "scripts".to_owned(),
                 ["runs", "scripts"],
                 span,
-                &code!(),
+                &check.unwrap_or_default(),
                 &code!(__rt::AnyScriptNode),
             );
         };
@@ -123,12 +128,11 @@ impl Lowering<'_> {
             // What scripts see of a context does not depend on its lifetimes, so any will do.
             let lifetimes: Vec<_> = self.tree.generics.lifetimes().map(|parameter| &parameter.lifetime).collect();
             let statics = lifetimes.iter().map(|_| code!('static));
-            let check = code_at!(span=> __rt::check::that(#has_scripts, #message););
             let checked = self.checked_type(
                 "scripts".to_owned(),
                 ["runs", "scripts"],
                 span,
-                &check,
+                check,
                 &code!(__Scripted<#(#statics),*>),
             );
             self.program.items.extend(code! {

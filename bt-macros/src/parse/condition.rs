@@ -48,6 +48,12 @@ impl Parser<'_> {
             [TokenTree::Group(path), TokenTree::Group(_)] if path.delimiter() == Delimiter::None => {
                 return self.operand(&[&tokens::contents(path), &tokens[1..]].concat(), near);
             }
+            [s, colon, TokenTree::Ident(name), ..] if is_word(s, "s") && is_punct(colon, ':') => {
+                let message = format!(
+                    "`s:{name}` is a node, not a condition: put it in a `sequence` before the nodes that depend on it"
+                );
+                return Some(Cond::Rust(self.missing(name.span(), message)));
+            }
             _ => {}
         }
         let (mut call, length) = path(tokens)?;

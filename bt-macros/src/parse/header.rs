@@ -1,6 +1,6 @@
 //! A tree's attributes and signature.
 
-use super::signature::{NameLifetimes, bound_trait_object, hide_from_lints};
+use super::signature::hide_from_lints;
 use super::{Cursor, MAX_BRACKETS, MAX_DEPTH, MAX_NODES, Parser, is_braced, is_lint_level, stream};
 use crate::ast::{Derivable, Derive, Kind, Node, Tree, TreeAttributes};
 use crate::diagnostics::{Reported, nearest};
@@ -8,7 +8,6 @@ use crate::tokens::{self, Code, contents, is_punct, is_word, name_of};
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::punctuated::Punctuated;
-use syn::visit_mut::VisitMut;
 
 const FORM: &str = "`tree Name(cx: Context) { .. }`";
 
@@ -26,8 +25,7 @@ impl Parser<'_> {
         let bounded: Vec<_> =
             generics.type_params().filter(|parameter| !parameter.bounds.is_empty()).map(tokens::text).collect();
         context_text.extend((!bounded.is_empty()).then(|| format!(" where {}", bounded.join(", "))));
-        bound_trait_object(&mut context.ty);
-        NameLifetimes(&mut generics).visit_type_mut(&mut context.ty);
+        crate::lifetimes::name_all(&mut context.ty, &mut generics);
         hide_from_lints(&mut context.ty);
         let value = tokens::starts_with(header.0, "->").then(|| {
             let arrow = header.take(2)[1].span();

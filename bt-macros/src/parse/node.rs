@@ -226,8 +226,8 @@ impl Parser<'_> {
             };
             let text = match value.literal() {
                 Some(syn::Lit::Str(text)) => Some(text.value()),
-                Some(_) => Some(value.text()),
-                None => Some(value.text()).filter(|text| text.parse::<bool>().is_ok() || value.integer().is_some()),
+                Some(_) => value.decimal().or_else(|| Some(value.text())),
+                None => value.decimal().or_else(|| Some(value.text()).filter(|text| text.parse::<bool>().is_ok())),
             };
             match (key, text) {
                 (Some(key), _) if node.label.attributes.iter().any(|(earlier, _)| *earlier == name_of(key)) => {

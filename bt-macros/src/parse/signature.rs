@@ -4,9 +4,8 @@ use super::{Cursor, Parser, parse_bounded};
 use crate::ast::Parameter;
 
 use crate::tokens::{self, contents, is_punct, is_word};
-use proc_macro2::{Delimiter, Group, Ident, Span, TokenTree};
+use proc_macro2::{Delimiter, Group, Ident, TokenTree};
 use syn::parse::Parse;
-use syn::visit_mut::{self, VisitMut};
 
 impl Parser<'_> {
     pub(super) fn generics(&mut self, header: &mut Cursor) -> syn::Generics {
@@ -107,41 +106,9 @@ fn likely_context(body: Option<&Group>) -> Ident {
     ident!("cx")
 }
 
-/// `dyn Trait` leaves a lifetime out too, which means one thing behind `&` and another elsewhere.
-pub(super) fn bound_trait_object(context: &mut syn::Type) {
-    let syn::Type::TraitObject(object) = crate::types::bare(context) else { return };
-    let has_lifetime = object.bounds.iter().any(|bound| matches!(bound, syn::TypeParamBound::Lifetime(_)));
-    let (bounds, lifetime) = (object.bounds.iter(), (!has_lifetime).then(|| code!(+ '_)));
-    if let Ok(bounded) = syn::parse2(code!((dyn #(#bounds)+* #lifetime))) {
-        *context = bounded;
-    }
-}
-
 /// Names a context such as `Vec<T>` through an alias. Otherwise clippy asks each routine to take a slice instead.
 pub(super) fn hide_from_lints(context: &mut syn::Type) {
     if crate::types::last_segment(context, &["Vec", "String", "PathBuf", "Cow"]).is_some() {
         *context = syn::parse_quote!(bt_runtime::__private::Same<#context>);
     }
-}
-
-/// Gives each lifetime that is left out a name, so that the context is one type throughout an impl.
-pub(super) struct NameLifetimes<'a>(pub &'a mut syn::Generics);
-
-impl VisitMut for NameLifetimes<'_> {
-    fn visit_lifetime_mut(&mut self, lifetime: &mut syn::Lifetime) {
-        if lifetime.ident == "_" {
-            *lifetime = syn::Lifetime::new(&format!("'__{}", self.0.params.len()), Span::mixed_site());
-            self.0.params.insert(0, syn::GenericParam::Lifetime(syn::LifetimeParam::new(lifetime.clone())));
-        }
-    }
-
-    fn visit_type_reference_mut(&mut self, reference: &mut syn::TypeReference) {
-        reference.lifetime.get_or_insert_with(|| syn::Lifetime::new("'_", Span::mixed_site()));
-        visit_mut::visit_type_reference_mut(self, reference);
-    }
-
-    // Within a function's signature, a lifetime that is left out is that function's own.
-    fn visit_type_fn_ptr_mut(&mut self, _: &mut syn::TypeFnPtr) {}
-
-    fn visit_parenthesized_generic_arguments_mut(&mut self, _: &mut syn::ParenthesizedGenericArguments) {}
 }

@@ -1,6 +1,6 @@
 //! An expression or statements of the user's, and what can be told about them without parsing.
 
-use super::durations::{duration_nanos, duration_unit, expand_durations};
+use super::durations::{duration_nanos, expand_durations};
 use super::{contents, is_capitalised, is_punct, is_word, text, unwrapped};
 use crate::diagnostics::{Errors, Reported};
 use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
@@ -32,13 +32,26 @@ impl Code {
     }
 
     pub fn integer(&self) -> Option<i128> {
-        match &unwrapped(&self.0)[..] {
-            [minus, rest @ ..] if is_punct(minus, '-') && rest.len() == 1 => Some(-Self(rest.to_vec()).integer()?),
-            _ => match self.literal()? {
-                syn::Lit::Int(integer) if duration_unit(integer.suffix()).is_none() => integer.base10_parse().ok(),
-                _ => None,
-            },
+        self.decimal()?.parse().ok()
+    }
+
+    /// A number as any language reads it: in base 10, with no `_` and no type. `None` if it has a unit.
+    pub fn decimal(&self) -> Option<String> {
+        if let [minus, digits] = &unwrapped(&self.0)[..] {
+            return Self(vec![digits.clone()])
+                .decimal()
+                .filter(|_| is_punct(minus, '-'))
+                .map(|text| format!("-{text}"));
         }
+        let literal = self.literal()?;
+        let digits = match &literal {
+            syn::Lit::Int(number) => number.base10_digits(),
+            syn::Lit::Float(number) => number.base10_digits(),
+            _ => return None,
+        };
+        let width = literal.suffix().strip_prefix(['i', 'u', 'f']);
+        let is_type = width.is_some_and(|width| width == "size" || width.parse::<u8>().is_ok());
+        (literal.suffix().is_empty() || is_type).then(|| digits.to_owned())
     }
 
     pub fn word(&self) -> Option<Ident> {

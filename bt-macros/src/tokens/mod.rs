@@ -163,7 +163,9 @@ pub fn text(tokens: impl ToTokens) -> String {
         if piece.is_empty() {
             return;
         }
-        let hugs = out.ends_with(['(', '[', '.']) || matches!(piece, ")" | "]" | "," | ".");
+        // A lifetime is two tokens with one span.
+        let is_in_lifetime = out.ends_with('\'') && *end == Some(span.end());
+        let hugs = is_in_lifetime || out.ends_with(['(', '[', '.']) || matches!(piece, ")" | "]" | "," | ".");
         if end.replace(span.end()).is_some_and(|end| end != span.start()) && !hugs {
             out.push(' ');
         }

@@ -17,7 +17,7 @@ pub struct ScriptNode<K>(PhantomData<K>);
 /// The scripted node of a tree that names its context.
 pub type ScriptNodeFor<Cx> = ScriptNode<Box<dyn Run<<Cx as ScriptContext>::View>>>;
 
-/// That of a generic tree, whose state cannot name the context. It tests the script's type in each tick.
+/// That of a tree whose state cannot name the context. It tests the script's type in each tick.
 pub type AnyScriptNode = ScriptNode<Box<dyn Any + Send + Sync>>;
 
 /// Keeps a script that runs on a `V`.

@@ -145,7 +145,8 @@ fn the_console_goes_to_the_log() {
     let heard = lines.clone();
     let engine = engine().on_log(move |file, text| heard.lock().unwrap().push(format!("{file}: {text}")));
     zombie_with(&engine, &format!("console.log('loaded', {{ a: 1 }}, 2n);{LOGGER}"));
-    assert_eq!(*lines.lock().unwrap(), [r#"it.js: loaded {"a":1} 2"#]);
+    zombie_with(&engine, &format!("console.log(NaN, [1 / 0], new Map([['a', new Set([1])]]));{LOGGER}"));
+    assert_eq!(*lines.lock().unwrap(), [r#"it.js: loaded {"a":1} 2"#, r#"it.js: NaN ["Infinity"] [["a",[1]]]"#]);
 }
 
 #[test]

@@ -74,6 +74,9 @@ fn a_bad_reload_keeps_the_old_script_running_and_is_reported_once() {
     std::fs::remove_file(&file).unwrap();
     assert!(script.reload().is_err());
     assert_eq!((script.reload(), z.tick(&mut tree).as_str()), (Ok(false), ".js3 R"));
+
+    std::fs::write(&file, LOGGER).unwrap();
+    assert_eq!((script.reload(), z.tick(&mut tree).as_str()), (Ok(false), ".js4 R"));
 }
 
 #[test]

@@ -69,6 +69,19 @@ class ScriptNode {
 }
 
 /**
+ * Stands in for what JSON would write as `null` or `{}`.
+ * @param {string} _key
+ * @param {unknown} value
+ * @returns {unknown}
+ */
+function showWithin(_key, value) {
+    if (value instanceof Map || value instanceof Set) {
+        return [...value];
+    }
+    return typeof value === 'number' && !Number.isFinite(value) ? String(value) : value;
+}
+
+/**
  * @param {unknown} value
  * @returns {string}
  */
@@ -77,7 +90,8 @@ function show(value) {
         return typeof value === 'function' ? 'a function' : 'a promise';
     }
     try {
-        return value instanceof Error ? String(value) : (JSON.stringify(value) ?? String(value));
+        const isText = value instanceof Error || typeof value === 'number';
+        return isText ? String(value) : (JSON.stringify(value, showWithin) ?? String(value));
     } catch {
         return String(value);
     }

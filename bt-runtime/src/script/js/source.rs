@@ -21,7 +21,8 @@ struct Source<V: ScriptView> {
     engine: JsEngine<V>,
     name: Arc<str>,
     file: Option<File>,
-    program: Mutex<Arc<Program>>,
+    /// The version in use, with its text.
+    current: Mutex<(Arc<Program>, String)>,
 }
 
 pub(super) struct File {
@@ -31,8 +32,8 @@ pub(super) struct File {
 
 impl<V: ScriptView> JsScript<V> {
     pub(super) fn new(engine: JsEngine<V>, name: Arc<str>, source: &str, file: Option<File>) -> Result<Self, JsError> {
-        let program = Mutex::new(compile(&engine, &name, source)?);
-        Ok(Self(Arc::new(Source { engine, name, file, program })))
+        let current = Mutex::new((compile(&engine, &name, source)?, source.into()));
+        Ok(Self(Arc::new(Source { engine, name, file, current })))
     }
 
     pub(super) fn from_file(engine: JsEngine<V>, path: &Path) -> Result<Self, JsError> {
@@ -43,7 +44,7 @@ impl<V: ScriptView> JsScript<V> {
         Self::new(engine, name.into(), &source, Some(File { path, last_read: Mutex::new(Ok(source.clone())) }))
     }
 
-    /// Reads the file again, and switches to it if its text has changed. Says whether it switched.
+    /// Reads the file again, and switches to it unless its text is in use already. Says whether it switched.
     ///
     /// It is cheap enough to call a few times a second. A script that has no file never changes.
     ///
@@ -56,7 +57,11 @@ impl<V: ScriptView> JsScript<V> {
         if core::mem::replace(&mut *lock(&file.last_read), source.clone()) == source {
             return Ok(false);
         }
-        self.replace(&source?).map(|()| true)
+        let source = source?;
+        if lock(&self.0.current).1 == source {
+            return Ok(false);
+        }
+        self.replace(&source).map(|()| true)
     }
 
     /// Switches to this source text.
@@ -66,7 +71,7 @@ impl<V: ScriptView> JsScript<V> {
     /// As for [`JsEngine::compile`]. The old version then stays in use.
     pub fn replace(&self, source: &str) -> Result<(), JsError> {
         let program = compile(&self.0.engine, &self.0.name, source)?;
-        let old = core::mem::replace(&mut *lock(&self.0.program), program);
+        let (old, _) = core::mem::replace(&mut *lock(&self.0.current), (program, source.into()));
         old.mark_replaced();
         Ok(())
     }
@@ -82,7 +87,7 @@ impl<V: ScriptView> JsScript<V> {
     }
 
     pub(super) fn program(&self) -> Arc<Program> {
-        lock(&self.0.program).clone()
+        lock(&self.0.current).0.clone()
     }
 }
 

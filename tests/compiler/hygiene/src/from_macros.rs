@@ -51,6 +51,28 @@ errand! {
     selector { guard(limit > 5) { leave } greet }
 }
 
+mod unexported {
+    use crate::Log;
+    use trees::prelude::*;
+
+    macro_rules! rest {
+        () => {
+            #[action]
+            pub(super) fn doze(_: &Log) {}
+
+            bt! { pub(super) tree Rest(log: Log) { doze } }
+        };
+    }
+
+    rest!();
+}
+
+/// Leaves the other methods of a tree unused, which is no cause for a warning.
+#[must_use]
+pub fn rests() -> bool {
+    unexported::Rest::new().tick(&mut Log::new(), Time::ZERO).is_success()
+}
+
 #[test]
 fn fragments_act_as_if_written_out() {
     assert_eq!(crate::logged(Errand::new(3)), ["leave", "greet", "leave", "block", "greet"]);

@@ -29,6 +29,8 @@ bt! {
         // error
         guard(Rest) { success }
         // error
+        guard(s:is_hungry) { success }
+        // error
         let x = fetch;
         walk_to(x);
         // error

@@ -16,8 +16,14 @@ async fn fetch(_: &mut Npc) {}
 // error
 fn wait(_: &mut Npc) {}
 
+#[control]
+// error
+fn first(children: &mut impl Children<Npc>, npc: &mut Npc) -> Status {
+    children.tick(0, npc)
+}
+
 bt! {
-    tree Sentry(npc: Npc) { guard(hurt) { fetch } }
+    tree Sentry(npc: Npc) { guard(hurt) { fetch } first { success } }
 }
 
 fn main() {}

@@ -22,6 +22,8 @@ bt! {
     // error
     tree Borrowed(npc: &mut Npc) { walk_to(npc.x) }
     // error
+    tree Reading(words: &mut std::str::Chars<'_>) { action(words.next();) }
+    // error
     tree Mutable(mut npc: Npc) { walk_to(npc.x) }
     // error
     tree NoType(npc: Npc, goal) { walk_to(npc.x + goal) }
