@@ -3,7 +3,7 @@
 use super::sites::Site;
 use super::{Exits, Lowering, Slot};
 use crate::arena::Id;
-use crate::ast::{Call, Cond};
+use crate::ast::{Call, Cond, Kind};
 use crate::program;
 use crate::quoting::number;
 use crate::reading::{LAYERS, Mode, Reader};
@@ -138,7 +138,8 @@ impl Lowering<'_> {
         let (node, site) =
             (number(id), self.site(&site, &code!(&mut), &code!(input: &__rt::Input<'_>), &code!(__rt::Outcome)));
         let counter = program::counter_type(self.arena[id].region);
+        let act = if matches!(self.arena[id].node.kind, Kind::Script) { code!(act_inline) } else { code!(act) };
         self.place_resume(id);
-        self.exit_by(code!(__rt::act::<#counter, _, _, _>(state, cx, host, input, #node, #site)), exits);
+        self.exit_by(code!(__rt::#act::<#counter, _, _, _>(state, cx, host, input, #node, #site)), exits);
     }
 }

@@ -257,32 +257,48 @@ pub trait Region<At> {
     fn counter(&mut self) -> &mut At;
 }
 
-/// Calls a leaf, and drops its state if it ends. `At` is the counter that holds that state.
-#[inline]
-pub fn act<At: Default, S: State + Region<At>, Cx: ?Sized, H: Host<Cx>>(
-    state: &mut S,
-    cx: &mut Cx,
-    host: &mut H,
-    input: &Input<'_>,
-    node: u32,
-    code: site!((&mut S, &mut Cx, &Input<'_>) -> Outcome),
-) -> Status {
-    if host.unwinding() {
-        // It was running, and stays so until the tree is halted.
-        return Status::Running;
-    }
-    if H::TRACED {
-        host.trace(node, Probe::Calls);
-    }
-    let result = catch(|| code(state, cx, input));
-    if H::TRACED {
-        host.trace(node, Probe::Returns);
-    }
-    let status = settle::<S, Cx, H>(cx, host, node, result);
-    if status != Status::Running {
-        release::<S, Cx, H, At>(state.counter(), cx, host, node);
-    }
-    status
+/// A wrapper would not do: rustc inlines one at once, which leaves the optimizer no choice about any leaf.
+macro_rules! define_act {
+    ($(#[$attribute:meta])* $name:ident) => {
+        $(#[$attribute])*
+        pub fn $name<At: Default, S: State + Region<At>, Cx: ?Sized, H: Host<Cx>>(
+            state: &mut S,
+            cx: &mut Cx,
+            host: &mut H,
+            input: &Input<'_>,
+            node: u32,
+            code: site!((&mut S, &mut Cx, &Input<'_>) -> Outcome),
+        ) -> Status {
+            if host.unwinding() {
+                // It was running, and stays so until the tree is halted.
+                return Status::Running;
+            }
+            if H::TRACED {
+                host.trace(node, Probe::Calls);
+            }
+            let result = catch(|| code(state, cx, input));
+            if H::TRACED {
+                host.trace(node, Probe::Returns);
+            }
+            let status = settle::<S, Cx, H>(cx, host, node, result);
+            if status != Status::Running {
+                release::<S, Cx, H, At>(state.counter(), cx, host, node);
+            }
+            status
+        }
+    };
+}
+
+define_act! {
+    /// Calls a leaf, and drops its state if it ends. `At` is the counter that holds that state.
+    #[inline]
+    act
+}
+
+define_act! {
+    /// The same for a script, whose running tick is shorter than a call of `act` is.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    act_inline
 }
 
 /// Reduces a leaf's answer to a status, and leaves the reason for a failure with the host.

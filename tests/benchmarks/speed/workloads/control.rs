@@ -48,6 +48,10 @@ macro_rules! workload {
     }};
 }
 
+macro_rules! four_times {
+    ($name:literal, $($children:tt)*) => { workload!($name, $($children)* $($children)* $($children)* $($children)*) };
+}
+
 pub fn workloads() -> Vec<Workload> {
     vec![
         workload!("control, five instant leaves", step(1, 1); step(2, 1); step(3, 1); step(4, 1); step(5, 1)),
@@ -63,6 +67,9 @@ pub fn workloads() -> Vec<Workload> {
         workload!("control, twelve leaves",
             note(1); step(2, 2); note(3); note(4); step(5, 7); is_clear(2);
             note(6); step(7, 3); step(8, 1); note(9); step(10, 4); note(11)
+        ),
+        four_times!("control, forty leaves",
+            step(1, 3); is_clear(2); note(2); step(3, 2); step(4, 5); note(5); step(6, 1); step(7, 4); note(8); step(9, 2);
         ),
     ]
 }

@@ -77,6 +77,10 @@ fn scripted(
 
 #[cfg(feature = "js")]
 fn javascript() -> [Contender; 2] {
+    bt! {
+        tree Leaf(agent: Agent) { s:it }
+        tree Parent(agent: Agent) { s:it { action(Stride(1).tick(agent)) } }
+    }
     let engine = JsEngine::<Agent>::new().method("work", |agent, leaf| sign(&mut agent.checksum, leaf));
     let way = |check: &str| {
         let script = engine.compile("it.js", &format!("class Script {{ onCheck() {{ return {check} }} }}")).unwrap();
@@ -96,13 +100,9 @@ fn contenders() -> Vec<Contender> {
     let ways = [
         ticked("one indirect call", Indirect::new(black_box(Box::new(Stride(1))))),
         ticked("compiled action", Direct::new()),
-        scripted("adapter", Leaf::new(), |scripts| {
-            scripts.attach_fn("it", |_, _, tree| Stride(1).tick(tree.control_entity()))
-        }),
+        scripted("adapter", Leaf::new(), attach_stride),
         scripted("adapter, using its fields", WithFields::new(), |scripts| scripts.attach("it", Stride(1))),
-        scripted("adapter, in a generic tree", Generic::new(), |scripts| {
-            scripts.attach_fn("it", |_, _, tree| Stride(1).tick(tree.control_entity()))
-        }),
+        scripted("adapter, in a generic tree", Generic::new(), attach_stride),
         scripted("adapter, entered in each tick", Instant::new(), |scripts| {
             scripts.attach_fn("it", |_, _, tree| Stride(1).tick(tree.control_entity()) == Status::Running)
         }),
@@ -115,6 +115,21 @@ fn contenders() -> Vec<Contender> {
     Vec::from_iter(ways)
 }
 
+/// Here `tick` is inlined into neither.
+fn boxed_contenders() -> Vec<Contender> {
+    bt! {
+        tree Indirect(agent: Agent, behaviour: Box<dyn Behaviour>) { action(behaviour.tick(agent)) }
+        tree Leaf(agent: Agent) { s:it }
+    }
+    let (indirect, leaf): (Box<dyn Tree<Agent>>, Box<dyn Tree<Agent>>) =
+        (Box::new(Indirect::new(black_box(Box::new(Stride(1))))), Box::new(Leaf::new()));
+    vec![ticked("one indirect call", indirect), scripted("adapter", leaf, attach_stride)]
+}
+
+fn attach_stride(scripts: &mut Scripts<Agent>) {
+    scripts.attach_fn("it", |_, _, tree| Stride(1).tick(tree.control_entity()));
+}
+
 pub fn workloads() -> Vec<Workload> {
-    vec![Workload { rounds: 31, ..alone("scripts", contenders) }]
+    vec![Workload { rounds: 31, ..alone("scripts", contenders) }, alone("scripts, through dyn Tree", boxed_contenders)]
 }
