@@ -4,6 +4,8 @@ use super::{Compiled, Host, Input, Machine, Schedule, State};
 use crate::{Outcome, Status, Wake};
 use core::mem::ManuallyDrop;
 
+const MAX_REGIONS_IN_REGISTERS: usize = 20;
+
 /// A tree's state, with its random generator if `RANDOM` is 1.
 #[derive(Clone, Debug)]
 pub struct Root<S, const RANDOM: usize> {
@@ -37,6 +39,10 @@ where
     // User code's panics are caught. A clean-up for others would force the host into memory in every tick.
     let mut host = ManuallyDrop::new(host);
     let (state, generator) = tree.parts();
+    // The optimizer would split a tree in a local variable into registers. With many counters, that takes it minutes.
+    if const { T::State::REGIONS > MAX_REGIONS_IN_REGISTERS } {
+        core::hint::black_box(&raw const *state);
+    }
     if let Some(generator) = generator.first() {
         host.frame().generator = u64::from_le_bytes(*generator);
     }
