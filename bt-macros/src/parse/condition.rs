@@ -49,10 +49,7 @@ impl Parser<'_> {
                 return self.operand(&[&tokens::contents(path), &tokens[1..]].concat(), near);
             }
             [s, colon, TokenTree::Ident(name), ..] if is_word(s, "s") && is_punct(colon, ':') => {
-                let message = format!(
-                    "`s:{name}` is a node, not a condition: put it in a `sequence` before the nodes that depend on it"
-                );
-                return Some(Cond::Rust(self.missing(name.span(), message)));
+                return Some(self.misplaced(&format!("`s:{name}` is a node"), name.span()));
             }
             _ => {}
         }
@@ -61,11 +58,7 @@ impl Parser<'_> {
         let is_type = |name: &Ident| is_capitalised(name) || length > 1 && PRIMITIVES.iter().any(|ty| name == ty);
         let has_type = tokens[..length].iter().any(|token| matches!(token, TokenTree::Ident(name) if is_type(name)));
         if call.is_bare() && length + 1 >= tokens.len() && self.trees.contains(&call.keyword()) {
-            let message = format!(
-                "`{}` is a tree, not a condition: put it in a `sequence` before the nodes that depend on it",
-                call.name
-            );
-            return Some(Cond::Rust(self.missing(call.name.span(), message)));
+            return Some(self.misplaced(&format!("`{}` is a tree", call.name), call.name.span()));
         }
         if has_type && call.turbofish.is_empty() || call.is_bare() && self.variables.contains(&call.keyword()) {
             return None;
@@ -80,6 +73,12 @@ impl Parser<'_> {
             self.complete_call(call, parentheses)
                 .map_or_else(|reported| Cond::Rust(reported.into()), |call| self.test(call)),
         )
+    }
+
+    /// Reports something that can only be run, and so cannot be tested.
+    fn misplaced(&mut self, what: &str, span: Span) -> Cond {
+        let message = format!("{what}, not a condition: put it in a `sequence` before the nodes that depend on it");
+        Cond::Rust(self.missing(span, message))
     }
 
     fn test(&mut self, call: Call) -> Cond {

@@ -220,15 +220,8 @@ impl Parser<'_> {
         let mut node = Node::new(Kind::Script, name.span(), &name_of(name), children.unwrap_or_default());
         node.label.written = stream(&written);
         for attribute in tokens::list(&written) {
-            let (key, value) = match attribute {
-                [TokenTree::Ident(key), equals, value @ ..] if is_punct(equals, '=') => (Some(key), Code::from(value)),
-                _ => (None, Code::from(attribute)),
-            };
-            let text = match value.literal() {
-                Some(syn::Lit::Str(text)) => Some(text.value()),
-                Some(_) => value.decimal().or_else(|| Some(value.text())),
-                None => value.decimal().or_else(|| Some(value.text()).filter(|text| text.parse::<bool>().is_ok())),
-            };
+            let (key, value) = tokens::named(attribute).unzip();
+            let text = value.and_then(|value| attribute_text(&value.into()));
             match (key, text) {
                 (Some(key), _) if node.label.attributes.iter().any(|(earlier, _)| *earlier == name_of(key)) => {
                     self.errors.at(key.span(), format!("`{key}` is given twice: remove one"));
@@ -335,4 +328,13 @@ pub fn path(tokens: &[TokenTree]) -> Option<(Call, usize)> {
         };
         return is_name(name).then_some((call, length + generic));
     }
+}
+
+/// What a script reads for an attribute. `None` unless it is a literal.
+fn attribute_text(value: &Code) -> Option<String> {
+    value.decimal().or_else(|| match value.literal() {
+        Some(syn::Lit::Str(text)) => Some(text.value()),
+        Some(_) => Some(value.text()),
+        None => Some(value.text()).filter(|text| text.parse::<bool>().is_ok()),
+    })
 }

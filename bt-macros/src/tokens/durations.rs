@@ -44,7 +44,7 @@ pub const DURATION_UNITS: [(&str, u64); 6] = [
     ("h", 3_600_000_000_000),
 ];
 
-pub(super) fn duration_unit(suffix: &str) -> Option<u64> {
+fn duration_unit(suffix: &str) -> Option<u64> {
     DURATION_UNITS.iter().find(|(unit, _)| *unit == suffix).map(|(_, nanos)| *nanos)
 }
 
