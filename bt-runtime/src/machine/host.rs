@@ -28,6 +28,12 @@ pub trait Host<Cx: ?Sized> {
         false
     }
 
+    /// Whether to send [`Probe::Value`].
+    #[inline]
+    fn wants_values(&self) -> bool {
+        false
+    }
+
     /// Whether a panic is on its way out. Nothing new starts then, but hooks still run.
     #[inline]
     fn unwinding(&mut self) -> bool {
@@ -60,6 +66,24 @@ pub enum Probe<'a> {
     /// What follows, up to the matching `Ascends`, is numbered within the subtree that this node calls.
     Descends,
     Ascends,
+    /// An expression as it is written in the tree, and its value. Sent only if the host wants values.
+    Value(ValueRole, &'static str, &'a dyn core::fmt::Debug),
+    /// While an observer's abort was being tried, this guard, cooldown or condition was found closed, so the
+    /// abort stays pending.
+    Shut,
+}
+
+/// What a value is to the node at which it is reported.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ValueRole {
+    /// The node's condition has just read it: on entry, or before an observer's result is reported.
+    Read,
+    /// It is the node's value, which has just been bound.
+    Binding,
+    /// A leaf is being called with it, or a subtree entered.
+    Argument,
+    /// It ranks the node among its siblings.
+    Score,
 }
 
 /// Tells a tracer of each node that a halt has reached, from `node` up to `top`.
@@ -200,5 +224,10 @@ impl<Cx: ?Sized, H: Host<Cx>, F: FnMut(&mut Cx, &ControlFlowError)> Host<Cx> for
     #[inline]
     fn audits(&self) -> bool {
         self.outer.audits()
+    }
+
+    #[inline]
+    fn wants_values(&self) -> bool {
+        self.outer.wants_values()
     }
 }

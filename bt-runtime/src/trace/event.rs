@@ -1,6 +1,6 @@
 //! What a tracer hears.
 
-use super::Node;
+use super::{Node, ValueRole};
 use crate::metadata::OneLine;
 use crate::{ControlFlowError, Outcome, Time, machine};
 use alloc::string::ToString;
@@ -62,10 +62,23 @@ pub enum Detail {
     Returned,
     /// This guard's observer evaluated its condition, with this result.
     Polled(bool),
+    /// An observer's abort stays pending, because this guard, cooldown or condition is closed.
+    Shut,
     /// The tick has left this observer armed differently than before.
     Rearmed(Arming),
     /// A tick, `halt` or `reset` of this tree is over.
     Settled,
+}
+
+/// A value that a node has used. It prints as `npc.hp = 13`.
+#[derive(Clone, Copy, Debug)]
+pub struct Value<'a> {
+    /// What it is to the node.
+    pub role: ValueRole,
+    /// The expression or the name, as it is written in the tree.
+    pub text: &'static str,
+    /// The value.
+    pub value: &'a dyn fmt::Debug,
 }
 
 /// How a `lower_priority` observer stands.
@@ -106,7 +119,12 @@ impl Moment {
     }
 }
 
-impl<Kind> TraceEvent<'_, Kind> {
+impl<'a, Kind> TraceEvent<'a, Kind> {
+    /// Another event at the same node and time, for a tracer that passes events on to another.
+    pub fn with<Other>(&self, kind: Other) -> TraceEvent<'a, Other> {
+        self.moment().event(self.node, kind)
+    }
+
     pub(super) fn moment(&self) -> Moment {
         Moment { tick: self.tick, time: self.time }
     }
@@ -131,6 +149,12 @@ impl fmt::Display for TraceKind {
             Self::Erred(error) => return write!(f, "erred: {}", OneLine(&error.to_string())),
             Self::MissedSignal => "changed with no signal",
         })
+    }
+}
+
+impl fmt::Display for Value<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} = {:?}", self.text, self.value)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::event::Moment;
 use super::nodes::Cursor;
-use super::{AbortMode, Arming, Detail, LastPoll, Node, TraceKind, Tracer};
+use super::{AbortMode, Arming, Detail, LastPoll, Node, TraceKind, Tracer, Value};
 use crate::machine::{self, Frame, Host, Inspector, Probe, State};
 use crate::{Outcome, Status};
 use core::marker::PhantomData;
@@ -54,6 +54,10 @@ impl<Cx: ?Sized, S: State, R: Tracer> Host<Cx> for Relay<'_, S, R> {
         self.tracer.checks_signals()
     }
 
+    fn wants_values(&self) -> bool {
+        self.tracer.wants_values()
+    }
+
     #[inline(never)]
     fn trace(&mut self, number: u32, probe: Probe<'_>) {
         if matches!(probe, Probe::Ascends) {
@@ -87,6 +91,10 @@ impl<Cx: ?Sized, S: State, R: Tracer> Host<Cx> for Relay<'_, S, R> {
             Probe::Retriggers => self.tell(node, TraceKind::Aborts(AbortMode::Retrigger)),
             Probe::Fires => self.fired = Some(node),
             Probe::Preempts => self.tell(self.fired.unwrap_or(node), TraceKind::Aborts(AbortMode::LowerPriority)),
+            Probe::Value(role, text, value) => {
+                self.tracer.hear_value(&self.moment.event(node, Value { role, text, value }));
+            }
+            Probe::Shut => self.tell_detail(node, Detail::Shut),
             Probe::Descends => self.cursor.descend(number),
             Probe::Ascends => {}
         }

@@ -18,8 +18,9 @@ mod traced;
 mod tracer;
 mod view;
 
+pub use crate::machine::ValueRole;
 pub use coverage::{Coverage, Tally};
-pub use event::{AbortMode, Arming, Detail, TraceEvent, TraceKind};
+pub use event::{AbortMode, Arming, Detail, TraceEvent, TraceKind, Value};
 pub use nodes::Node;
 pub use recorder::Recorder;
 #[cfg(feature = "viewer")]

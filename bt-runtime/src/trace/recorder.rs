@@ -167,7 +167,7 @@ impl Tracer for Recorder {
             _ if !self.follows(event.node) => {}
             Detail::Rearmed(arming) => self.push(event, Change::Arming(arming)),
             Detail::Settled => self.settled = (event.moment(), self.total()),
-            Detail::Calling | Detail::Returned | Detail::Polled(_) => {}
+            Detail::Calling | Detail::Returned | Detail::Polled(_) | Detail::Shut => {}
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The trait that listeners implement, and the ways to combine and share them.
 
-use super::{Detail, TraceEvent};
+use super::{Detail, TraceEvent, Value};
 use alloc::boxed::Box;
 
 /// Hears what a [`Traced`](super::Traced) tree does.
@@ -33,6 +33,14 @@ pub trait Tracer {
     /// Hears the finer events.
     fn hear_detail(&mut self, _event: &TraceEvent<'_, Detail>) {}
 
+    /// Hears what conditions read, and bindings, arguments and scores, wherever their type has `Debug`.
+    fn hear_value(&mut self, _event: &TraceEvent<'_, Value<'_>>) {}
+
+    /// Whether it wants those values. Unless a tracer does, none is sent.
+    fn wants_values(&self) -> bool {
+        false
+    }
+
     /// Whether observers should also evaluate when no signal has fired, to find a
     /// [`MissedSignal`](super::TraceKind::MissedSignal). The tree still acts only on signals.
     fn checks_signals(&self) -> bool {
@@ -57,6 +65,16 @@ macro_rules! forward {
             fn hear_detail(&mut self, event: &TraceEvent<'_, Detail>) {
                 let $this = self;
                 $($tracer.hear_detail(event);)*
+            }
+
+            fn hear_value(&mut self, event: &TraceEvent<'_, Value<'_>>) {
+                let $this = self;
+                $($tracer.hear_value(event);)*
+            }
+
+            fn wants_values(&self) -> bool {
+                let $this = self;
+                $($tracer.wants_values())||*
             }
 
             fn checks_signals(&self) -> bool {
@@ -89,6 +107,14 @@ impl<T: Tracer> Tracer for Option<T> {
 
     fn hear_detail(&mut self, event: &TraceEvent<'_, Detail>) {
         self.iter_mut().for_each(|tracer| tracer.hear_detail(event));
+    }
+
+    fn hear_value(&mut self, event: &TraceEvent<'_, Value<'_>>) {
+        self.iter_mut().for_each(|tracer| tracer.hear_value(event));
+    }
+
+    fn wants_values(&self) -> bool {
+        self.as_ref().is_some_and(T::wants_values)
     }
 
     fn checks_signals(&self) -> bool {
