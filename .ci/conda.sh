@@ -9,10 +9,13 @@ use_conda() {
     export PATH="$prefix/bin:$PATH"
 }
 
-# The oldest Rust that the crates support, with its library's source. It links with the system's C compiler.
+# Usage: use_oldest_rust [target]
+# The oldest Rust that the crates support, with its library's source, and that library built for one more target.
+# It links with the system's C compiler.
 use_oldest_rust() {
     local version
     version=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
-    use_conda "rust-$version" --no-deps {rust,rust-src,"rust-std-$(uname -m)-unknown-linux-gnu"}"=$version"
+    use_conda "rust-$version${1:+-$1}" --no-deps {rust,rust-src,"rust-std-$(uname -m)-unknown-linux-gnu"}"=$version" \
+        ${1:+"rust-std-$1=$version"}
     rustc --version | grep "^rustc $version"
 }

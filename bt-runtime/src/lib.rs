@@ -44,6 +44,11 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
+#[cfg(all(feature = "js", target_os = "unknown"))]
+compile_error!(
+    "the feature `js` needs a clock for its time limit, and this target has none: write scripts as Rust adapters"
+);
+
 mod children;
 mod crowd;
 mod error;
@@ -69,7 +74,7 @@ pub use children::Children;
 pub use error::ControlFlowError;
 pub use metadata::{Location, NodeKind, NodeMetadata, Parameter};
 pub use outcome::{Failure, Outcome, Status};
-#[cfg(feature = "tokio")]
+#[cfg(all(feature = "tokio", not(target_os = "unknown")))]
 pub use runner::TokioTimer;
 pub use runner::{AsyncBTreeRunner, BTreeRunner, Run, RunFuture, Timer};
 #[cfg(all(feature = "alloc", target_has_atomic = "ptr"))]

@@ -1,11 +1,11 @@
 //! What an error keeps when there is a heap. One word wide, so that outcomes stay small.
 
 use super::{AnyValue, Place, Source};
-#[cfg(not(target_has_atomic = "ptr"))]
-use alloc::rc::Rc as Shared;
 #[cfg(target_has_atomic = "ptr")]
 use alloc::sync::Arc as Shared;
 use core::fmt;
+#[cfg(not(target_has_atomic = "ptr"))]
+use portable_atomic_util::Arc as Shared;
 
 #[derive(Clone)]
 pub(super) struct Details(Shared<Inner>);
@@ -19,7 +19,12 @@ struct Inner {
 
 impl Details {
     pub fn new(node: &'static str, source: impl Source) -> Self {
-        Self(Shared::new(Inner { node, place: None, source: Shared::new(source) }))
+        #[cfg(target_has_atomic = "ptr")]
+        let source = Shared::new(source);
+        // Only the standard library's pointers coerce to `dyn`.
+        #[cfg(not(target_has_atomic = "ptr"))]
+        let source = Shared::from(alloc::boxed::Box::new(source) as alloc::boxed::Box<dyn Source>);
+        Self(Shared::new(Inner { node, place: None, source }))
     }
 
     pub fn from_message(node: &'static str, message: fmt::Arguments<'_>) -> Self {

@@ -67,7 +67,7 @@ impl<T: RunsIn<Cx>, Cx: ?Sized> Is<T, Cx> {
     pub const CONTROL_FOR: bool = true;
 }
 
-#[cfg(feature = "alloc")]
+#[cfg(all(feature = "alloc", target_has_atomic = "ptr"))]
 impl<T: crate::ScriptContext> Is<T> {
     pub const SCRIPTED: bool = true;
 }

@@ -1,24 +1,26 @@
 //! Ticking a tree until it ends, and sleeping in between.
+//!
+//! Where the OS is "unknown", as in a browser, reading `std`'s clocks panics. So all that reads them is left out there.
 
-#[cfg(feature = "std")]
+#[cfg(all(feature = "std", not(target_os = "unknown")))]
 mod blocking;
-#[cfg(feature = "std")]
+#[cfg(all(feature = "std", not(target_os = "unknown")))]
 mod clock;
 mod driver;
 mod future;
 mod scope;
 mod timer;
-#[cfg(feature = "tokio")]
+#[cfg(all(feature = "tokio", not(target_os = "unknown")))]
 mod tokio;
 
-#[cfg(feature = "tokio")]
+#[cfg(all(feature = "tokio", not(target_os = "unknown")))]
 pub use self::tokio::TokioTimer;
 pub use future::RunFuture;
 pub use scope::{AsyncBTreeRunner, BTreeRunner};
 pub use timer::Timer;
 
 use crate::Tree;
-#[cfg(feature = "std")]
+#[cfg(all(feature = "std", not(target_os = "unknown")))]
 use {crate::Outcome, core::time::Duration};
 
 /// Runs a tree to its end. Every [`Tree`] has these methods, `dyn Tree` included.
@@ -45,7 +47,7 @@ pub trait Run<Context: ?Sized, Value = (), Event = ()>: Tree<Context, Value, Eve
     /// # Panics
     ///
     /// If the tree has to sleep outside a tokio runtime that has time enabled.
-    #[cfg(feature = "tokio")]
+    #[cfg(all(feature = "tokio", not(target_os = "unknown")))]
     #[inline]
     fn run<'a>(&'a mut self, cx: &'a mut Context) -> RunFuture<'a, Self, Context, Value, Event, TokioTimer> {
         self.run_with(cx, TokioTimer)
@@ -71,13 +73,13 @@ pub trait Run<Context: ?Sized, Value = (), Event = ()>: Tree<Context, Value, Eve
     /// assert!(Count::new().run_blocking(&mut n).is_success());
     /// assert_eq!(n, 3);
     /// ```
-    #[cfg(feature = "std")]
+    #[cfg(all(feature = "std", not(target_os = "unknown")))]
     fn run_blocking(&mut self, cx: &mut Context) -> Outcome<Value> {
         self.run_blocking_every(cx, driver::DEFAULT_PERIOD)
     }
 
     /// [`Run::run_blocking`] with another period. The async forms have [`RunFuture::every`].
-    #[cfg(feature = "std")]
+    #[cfg(all(feature = "std", not(target_os = "unknown")))]
     fn run_blocking_every(&mut self, cx: &mut Context, period: Duration) -> Outcome<Value> {
         let mut driver = driver::Driver::new(self, cx);
         driver.period = period;

@@ -29,7 +29,7 @@ pub struct AsyncBTreeRunner<Context>(BTreeRunner<Context>);
 
 impl<Context: Clone> BTreeRunner<Context> {
     /// Clones the context, and lends `body` a runner that starts each run from that clone.
-    #[cfg(feature = "std")]
+    #[cfg(all(feature = "std", not(target_os = "unknown")))]
     pub fn scope<R>(cx: &Context, body: impl FnOnce(&Self) -> R) -> R {
         body(&Self { snapshot: cx.clone() })
     }
@@ -46,7 +46,7 @@ impl<Context: Clone> BTreeRunner<Context> {
     }
 
     /// [`Run::run_blocking`] on a fresh clone of the context.
-    #[cfg(feature = "std")]
+    #[cfg(all(feature = "std", not(target_os = "unknown")))]
     pub fn run<V, E>(&self, tree: &mut (impl Tree<Context, V, E> + ?Sized)) -> Outcome<V> {
         tree.run_blocking(&mut self.context())
     }
@@ -60,7 +60,7 @@ impl<Context: Clone> BTreeRunner<Context> {
 
 impl<Context: Clone> AsyncBTreeRunner<Context> {
     /// [`Run::run`] on a fresh clone of the context.
-    #[cfg(feature = "tokio")]
+    #[cfg(all(feature = "tokio", not(target_os = "unknown")))]
     pub async fn run<V, E>(&self, tree: &mut (impl Tree<Context, V, E> + ?Sized)) -> Outcome<V> {
         self.run_with(tree, super::TokioTimer).await
     }

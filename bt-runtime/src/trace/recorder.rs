@@ -4,12 +4,12 @@ use super::event::Moment;
 use super::nodes::Nodes;
 use super::{Arming, Detail, Node, TraceEvent, TraceKind, Tracer};
 use alloc::collections::{BTreeMap, VecDeque};
-#[cfg(not(target_has_atomic = "ptr"))]
-use alloc::rc::Rc as Shared;
 #[cfg(target_has_atomic = "ptr")]
 use alloc::sync::Arc as Shared;
 use alloc::vec::Vec;
 use core::fmt;
+#[cfg(not(target_has_atomic = "ptr"))]
+use portable_atomic_util::Arc as Shared;
 
 /// Records are kept in pages of this many, which clones share.
 const PAGE: usize = 512;
