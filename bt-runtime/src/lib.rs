@@ -50,7 +50,6 @@ compile_error!(
 );
 
 mod children;
-mod crowd;
 mod error;
 mod machine;
 mod metadata;
@@ -61,6 +60,7 @@ pub mod save;
 #[cfg(all(feature = "alloc", target_has_atomic = "ptr"))]
 mod script;
 mod signal;
+mod tick_all;
 mod time;
 #[cfg(feature = "trace")]
 pub mod trace;

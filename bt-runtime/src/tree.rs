@@ -46,7 +46,7 @@ pub trait Tree<Context: ?Sized, Value = (), Event = ()> {
         Self: Sized,
         Context: Sized,
     {
-        crate::crowd::tick_in_order(trees, contexts, now, ended);
+        crate::tick_all::tick_in_order(trees, contexts, now, ended);
     }
 
     #[doc(hidden)]
