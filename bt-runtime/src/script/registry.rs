@@ -84,6 +84,12 @@ impl<V: ScriptView> Scripts<V> {
     pub(super) fn get(&self, name: &str) -> Option<&Arc<dyn Attachment<V>>> {
         self.attached.get(name)
     }
+
+    /// The attachments that are `T`s.
+    #[cfg(feature = "js")]
+    pub(super) fn attachments<T: Any>(&self) -> impl Iterator<Item = &T> {
+        self.attached.values().filter_map(|attachment| (&**attachment as &dyn Any).downcast_ref())
+    }
 }
 
 impl<V: ScriptView> Default for Scripts<V> {

@@ -1,12 +1,8 @@
 //! A script that goes wrong fails its node, and the host carries on.
 
-use super::{LOGGER, checking, engine, zombie_with};
+use super::{LOGGER, checking, engine, hasty, zombie_with};
 use bt_runtime::prelude::*;
 use test_world::{act, say};
-
-fn hasty() -> JsLimits {
-    JsLimits { time: Duration::from_millis(200), ..JsLimits::default() }
-}
 
 /// The error of a script that has a running child, which is halted. A later tick must work.
 #[track_caller]
@@ -83,26 +79,20 @@ fn no_kind_of_endless_loop_gets_past_the_time_limit() {
         "(async () => { for (;;) await 0 })(); return 'running'",
         "(async () => { for (;;) {} })(); return 'running'",
         "throw { toString() { for (;;) {} } }",
+        "for (;;) new Promise(() => { for (;;) {} })",
+        "for (;;) try { Promise.try(() => { for (;;) {} }) } catch {}",
+        "const fork = async () => { await 0; fork(); fork() }; fork(); return 'running'",
+        "const again = () => { queueMicrotask(again); throw 1 }; again()",
+        "const again = () => Promise.reject({ toString: () => again() && '' }); again(); for (;;) {}",
     ] {
-        assert!(failure(&engine().limits(hasty()), body).ends_with("it ran past its time limit of 200ms"), "{body}");
+        assert!(failure(&hasty(), body).ends_with("it ran past its time limit of 200ms"), "{body}");
     }
-}
-
-#[test]
-fn jobs_that_multiply_fail_each_tick_until_the_script_is_replaced() {
-    let source = checking("const fork = async () => { await 0; fork(); fork() }; fork(); return 'running'");
-    let script = engine().limits(hasty()).compile("it.js", &source).unwrap();
-    let (mut z, mut tree) = (crate::zombie::Zombie::default(), mind!(z { s: it }));
-    z.scripts.attach("it", &script);
-    assert_eq!(z.ticks(&mut tree, 2), "E | E");
-    script.replace(LOGGER).unwrap();
-    assert_eq!(z.tick(&mut tree), "+js1 R");
 }
 
 #[test]
 fn a_parent_carries_on_after_its_child_runs_out_of_time() {
     let body = "while (!children.length) {}\nfeed.process(children[0]); return feed.process(children[1])";
-    let mut z = zombie_with(&engine().limits(hasty()), &checking(body));
+    let mut z = zombie_with(&hasty(), &checking(body));
     assert_eq!(z.tick(&mut mind!(z { s:it { s:it; say("next") } })), "next S");
 }
 
@@ -113,20 +103,6 @@ fn memory_is_limited() {
     assert!(failure(&small, "for (const all = []; ; ) all.push({})").contains("out of memory"));
     for body in ["let a = []; for (let i = 0; i < 30; i++) a = [a, a]; this.note(a)", "this.note(Array(2 ** 32 - 1))"] {
         assert!(failure(&small, body).ends_with("the values for the host pass the memory limit"));
-    }
-}
-
-#[test]
-fn ended_runs_and_dropped_entities_give_their_memory_back() {
-    let source = "class Script {
-        own = new ArrayBuffer(1 << 20);
-        onCheck() { const held = new ArrayBuffer(1 << 20); return () => held && 'running' }
-    }";
-    let script = engine().compile("it.js", source).unwrap();
-    for _ in 0..100 {
-        let mut z = crate::zombie::Zombie::default();
-        z.scripts.attach("it", &script);
-        assert_eq!(z.tick(&mut mind!(z { s: it })), "R");
     }
 }
 

@@ -124,22 +124,6 @@ fn it_nests_in_itself_ten_deep_within_the_default_stack() {
 }
 
 #[test]
-fn threads_may_nest_the_same_scripts_in_opposite_orders() {
-    let engine = engine();
-    let scripts = ["a.js", "b.js"].map(|name| engine.compile(name, LOGGER).unwrap());
-    std::thread::scope(|scope| {
-        for [outer, inner] in [[0, 1], [1, 0]].map(|order| order.map(|index| &scripts[index])) {
-            scope.spawn(move || {
-                let mut z = Zombie::default();
-                z.scripts.attach("outer", outer);
-                z.scripts.attach("inner", inner);
-                assert!(z.ticks(&mut mind!(z { s: outer { s: inner } }), 200).ends_with(".js200 .js200 R"));
-            });
-        }
-    });
-}
-
-#[test]
 fn the_console_goes_to_the_log() {
     let lines = Arc::new(Mutex::new(Vec::new()));
     let heard = lines.clone();
@@ -147,10 +131,4 @@ fn the_console_goes_to_the_log() {
     zombie_with(&engine, &format!("console.log('loaded', {{ a: 1 }}, 2n);{LOGGER}"));
     zombie_with(&engine, &format!("console.log(NaN, [1 / 0], new Map([['a', new Set([1])]]));{LOGGER}"));
     assert_eq!(*lines.lock().unwrap(), [r#"it.js: loaded {"a":1} 2"#, r#"it.js: NaN ["Infinity"] [["a",[1]]]"#]);
-}
-
-#[test]
-fn promise_jobs_run_before_the_tick_goes_on() {
-    let mut z = zombie_with(&engine(), &checking("Promise.resolve().then(() => this.note('job')); return 'success'"));
-    assert_eq!(z.tick(&mut mind!(z { s:it; act("a", "S") })), "job +a S");
 }

@@ -1,6 +1,6 @@
 //! Finding the class in a file, and reloading it.
 
-use super::{LOGGER, checking, engine, zombie_with};
+use super::{LOGGER, checking, engine, hasty, zombie_with};
 use crate::zombie::Zombie;
 use bt_runtime::prelude::*;
 use test_world::act;
@@ -24,7 +24,7 @@ fn the_class_may_have_any_name_or_be_exported() {
 
 #[test]
 fn a_file_that_cannot_be_used_says_why() {
-    let engine = engine().limits(JsLimits { time: Duration::from_millis(200), ..JsLimits::default() });
+    let engine = hasty();
     for (source, message) in [
         ("", "my (1).js: TypeError: the file has no class with an onCheck() method"),
         ("class A { METHOD } class B { METHOD }", "my (1).js: TypeError: several classes have onCheck() (A, B): mark"),
@@ -37,6 +37,8 @@ fn a_file_that_cannot_be_used_says_why() {
         let error = engine.compile("my (1).js", &source.replace("METHOD", METHOD)).unwrap_err().to_string();
         assert!(error.starts_with(message), "{error}");
     }
+    let error = engine.compile("walk.ts", "class Script { steps: number = 0 }").unwrap_err().to_string();
+    assert!(error.starts_with("walk.ts:1: SyntaxError") && error.contains("its types stripped"), "{error}");
     assert!(engine.load("absent.js").unwrap_err().to_string().starts_with("absent.js: it cannot be read: "));
 }
 

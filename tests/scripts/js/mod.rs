@@ -1,6 +1,13 @@
+mod entities;
 mod failures;
 mod interface;
 mod loading;
+mod memory;
+mod promises;
+mod stack;
+mod threads;
+mod time;
+mod values;
 
 use crate::zombie::{Noise, Zombie};
 use bt_runtime::prelude::*;
@@ -13,11 +20,35 @@ fn engine() -> JsEngine<Zombie> {
         .event::<Noise>()
 }
 
+fn hasty() -> JsEngine<Zombie> {
+    engine().limits(JsLimits { time: Duration::from_millis(200), ..JsLimits::default() })
+}
+
+/// Zombies that share one script `it`.
+fn crowd<const N: usize>(engine: &JsEngine<Zombie>, source: &str) -> [Zombie; N] {
+    let script = engine.compile("it.js", source).unwrap();
+    [(); N].map(|()| carrying(&script))
+}
+
+fn carrying(script: &JsScript<Zombie>) -> Zombie {
+    let mut z = Zombie::default();
+    z.scripts.attach("it", script);
+    z
+}
+
+/// Enters `it` in a new tree, and gives the log, then the status or the script's error.
+fn run(z: &mut Zombie) -> String {
+    let outcome = mind!(z { s: it }).tick(z, Time::ZERO);
+    z.note(match outcome.error() {
+        Some(error) => error.downcast_ref::<JsError>().unwrap_or_else(|| panic!("{error}")).to_string(),
+        None => format!("{:?}", outcome.status()),
+    });
+    z.drain()
+}
+
 /// A zombie whose script `it` has this source.
 fn zombie_with(engine: &JsEngine<Zombie>, source: &str) -> Zombie {
-    let mut z = Zombie::default();
-    z.scripts.attach("it", engine.compile("it.js", source).unwrap());
-    z
+    carrying(&engine.compile("it.js", source).unwrap())
 }
 
 /// A script whose check function has this body, from line 2.

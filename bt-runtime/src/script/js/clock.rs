@@ -4,26 +4,36 @@ use core::cell::Cell;
 use core::time::Duration;
 use std::time::Instant;
 
+/// How long a script goes on once it is seen to be late. So a single stall, such as a thread that lost
+/// its core or a machine that slept, does not stop one that is nearly done.
+const GRACE: Duration = Duration::from_micros(500);
+
 #[derive(Clone, Copy)]
-enum Clock {
-    Unlimited,
-    Until(Instant),
-    Expired,
+struct Clock {
+    start: Instant,
+    limit: Duration,
+    stage: Stage,
 }
 
-std::thread_local!(static CLOCK: Cell<Clock> = const { Cell::new(Clock::Unlimited) });
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    InTime,
+    Late,
+    Stopped,
+}
+
+std::thread_local!(static CLOCK: Cell<Option<Clock>> = const { Cell::new(None) });
 
 /// A limit that holds until it is dropped. The enclosing script's then holds again.
-pub struct TimeLimit(Clock);
+pub struct TimeLimit(Option<Clock>);
 
 impl TimeLimit {
     pub fn start(limit: Duration) -> Self {
-        Self(CLOCK.replace(Instant::now().checked_add(limit).map_or(Clock::Unlimited, Clock::Until)))
+        Self(CLOCK.replace(Some(Clock { start: Instant::now(), limit, stage: Stage::InTime })))
     }
 
-    /// Whether the script was told to stop.
-    pub fn was_enforced(&self) -> bool {
-        matches!(CLOCK.get(), Clock::Expired)
+    pub fn spent(&self) -> Duration {
+        CLOCK.get().map_or(Duration::ZERO, |clock| clock.start.elapsed())
     }
 }
 
@@ -35,17 +45,25 @@ impl Drop for TimeLimit {
 
 /// Whether the script must stop.
 pub fn is_expired() -> bool {
-    if matches!(CLOCK.get(), Clock::Until(deadline) if Instant::now() >= deadline) {
-        CLOCK.set(Clock::Expired);
+    let Some(clock) = CLOCK.get() else { return false };
+    let spent = clock.start.elapsed();
+    if spent >= clock.limit {
+        CLOCK.set(Some(match clock.stage {
+            Stage::InTime => Clock { limit: spent + GRACE, stage: Stage::Late, ..clock },
+            _ => Clock { stage: Stage::Stopped, ..clock },
+        }));
     }
-    matches!(CLOCK.get(), Clock::Expired)
+    was_enforced()
+}
+
+/// Whether the script was told to stop.
+pub fn was_enforced() -> bool {
+    CLOCK.get().is_some_and(|clock| clock.stage == Stage::Stopped)
 }
 
 /// Does work whose time is not the script's.
 pub fn excluding<R>(work: impl FnOnce() -> R) -> R {
     let (start, result) = (Instant::now(), work());
-    if let Clock::Until(deadline) = CLOCK.get() {
-        CLOCK.set(deadline.checked_add(start.elapsed()).map_or(Clock::Unlimited, Clock::Until));
-    }
+    CLOCK.set(CLOCK.get().map(|clock| Clock { start: clock.start + start.elapsed(), ..clock }));
     result
 }

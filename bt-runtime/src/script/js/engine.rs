@@ -1,4 +1,5 @@
 use super::host::{self, EventType, Function, Owner};
+use super::turn::Turn;
 use super::{JsError, JsScript};
 use crate::ScriptView;
 use alloc::string::{String, ToString};
@@ -10,7 +11,6 @@ use core::time::Duration;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::path::Path;
-use std::sync::Mutex;
 
 /// Loads JavaScript files as scripts, and says what they may call.
 ///
@@ -58,7 +58,7 @@ pub struct JsEngine<V: ScriptView> {
 pub(super) struct Settings {
     pub limits: JsLimits,
     pub log: Arc<Log>,
-    pub turn: Arc<Mutex<()>>,
+    pub turn: Arc<Turn>,
 }
 
 type Log = dyn Fn(&str, &str) + Send + Sync;
@@ -67,19 +67,22 @@ type Log = dyn Fn(&str, &str) + Send + Sync;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct JsLimits {
     /// Wall-clock time for one tick of one node, or for loading a file; 250 ms by default. The time that
-    /// a child takes is counted only when it is ticked again in the same tick.
+    /// a child takes is counted only when it is ticked again in the same tick. After an overrun, calls get
+    /// less for a while, so that an endless loop does not cost this much on every entity.
     pub time: Duration,
-    /// Bytes of heap for one file, over all the entities that it is attached to; 32 MiB by default. It
-    /// also bounds what the script hands to the host in one tick.
+    /// Bytes that one file may keep, over all the entities that it is attached to; 32 MiB by default.
+    /// Allocations fail at a little over one and a half times that, which leaves room for garbage. It also
+    /// bounds what the script hands to the host in one tick.
     pub memory: usize,
-    /// Bytes of the calling thread's stack; 512 KiB by default, and 16 MiB at most. The thread must have
-    /// that much to spare.
+    /// Bytes of stack, and 16 MiB at most. The default is 512 KiB, or 3.5 MiB in a debug build, whose frames
+    /// are larger. On a thread with less than twice that to spare, each call moves to a stack of its own.
     pub stack: usize,
 }
 
 impl Default for JsLimits {
     fn default() -> Self {
-        Self { time: Duration::from_millis(250), memory: 32 << 20, stack: 512 << 10 }
+        let stack = if cfg!(debug_assertions) { 3584 << 10 } else { 512 << 10 };
+        Self { time: Duration::from_millis(250), memory: 32 << 20, stack }
     }
 }
 

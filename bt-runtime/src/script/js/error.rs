@@ -1,7 +1,7 @@
 use alloc::format;
 use alloc::string::{String, ToString};
 use core::fmt;
-use rquickjs::{CaughtError, Coerced, Ctx};
+use rquickjs::{Coerced, Ctx, Value};
 
 /// Why a JavaScript file could not be loaded, or why it failed its node.
 ///
@@ -25,20 +25,29 @@ impl JsError {
 
     /// Takes the pending exception, if that is what `error` stands for.
     pub(super) fn catch(file: &str, ctx: &Ctx<'_>, error: rquickjs::Error) -> Self {
-        let (value, stack) = match CaughtError::from_error(ctx, error) {
-            CaughtError::Error(error) => return Self::new(file, error),
-            // With no memory left for an error object, QuickJS throws `null`.
-            CaughtError::Value(value) if value.is_null() => return Self::new(file, "out of memory, or it threw null"),
-            CaughtError::Value(value) => (value, None),
-            CaughtError::Exception(error) => (error.clone().into_value(), Some(error.stack().unwrap_or_default())),
-        };
+        match error {
+            rquickjs::Error::Exception => Self::thrown(file, ctx.catch()),
+            error => Self::new(file, error),
+        }
+    }
+
+    pub(super) fn thrown(file: &str, value: Value<'_>) -> Self {
+        // With no memory left for an error object, QuickJS throws `null`.
+        if value.is_null() {
+            return Self::new(file, "out of memory, or it threw null");
+        }
+        let stack = value.as_exception().map(|error| error.stack().unwrap_or_default());
         let text = value.get::<Coerced<String>>().map_or_else(|_| "a value that is not text".into(), |text| text.0);
         // Reading the value may have thrown in its turn.
-        ctx.catch();
+        value.ctx().catch();
         match stack {
             Some(stack) => Self { line: innermost_line(file, &stack), ..Self::new(file, text) },
             None => Self::new(file, format_args!("it threw {text}")),
         }
+    }
+
+    pub(super) fn is_out_of_memory(&self) -> bool {
+        self.message.contains("out of memory")
     }
 }
 

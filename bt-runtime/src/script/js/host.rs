@@ -1,6 +1,8 @@
 //! The Rust functions that a script can call.
 
-use super::program::Host;
+use super::dispatch::Host;
+use super::run::carries;
+use super::writer::{Content, to_content};
 use super::{JsEngine, clock};
 use crate::script::feed::TreeFeed;
 use crate::script::link::Request;
@@ -9,7 +11,7 @@ use crate::{Blackboard, ScriptEvent, ScriptView, Status};
 use alloc::boxed::Box;
 use alloc::collections::BTreeSet;
 use alloc::format;
-use alloc::string::{String, ToString};
+use alloc::string::String;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::any::{Any, TypeId};
@@ -20,6 +22,8 @@ use serde_json::Value as Json;
 /// One call of a script, as its host functions see it.
 pub struct Visit<'a, 'call, V: ScriptView> {
     pub engine: &'a JsEngine<V>,
+    /// The id of the instance that is being called.
+    pub instance: u64,
     pub call: &'a mut Call<'call, V>,
     pub event: ScriptEvent<'a>,
     /// The children that it has ticked.
@@ -41,13 +45,13 @@ pub struct Function<V: ScriptView> {
 }
 
 /// An `Err` is thrown in the script.
-type Body<V> = dyn Fn(&mut Visit<'_, '_, V>, Json) -> Result<Json, String> + Send + Sync;
+type Body<V> = dyn Fn(&mut Visit<'_, '_, V>, Json) -> Result<Content, String> + Send + Sync;
 
 /// How events of one type cross to scripts and back.
 #[derive(Clone, Copy)]
 pub struct EventType {
     id: TypeId,
-    write: fn(ScriptEvent<'_>) -> serde_json::Result<Json>,
+    write: fn(ScriptEvent<'_>) -> Result<Content, String>,
     read: fn(&Json) -> serde_json::Result<Box<dyn Any>>,
 }
 
@@ -55,7 +59,7 @@ impl EventType {
     pub fn of<E: Serialize + DeserializeOwned + Any>() -> Self {
         Self {
             id: TypeId::of::<E>(),
-            write: |event| serde_json::to_value(event.get::<E>()),
+            write: |event| to_content(event.get::<E>()),
             read: |json| Ok(Box::new(E::deserialize(json)?)),
         }
     }
@@ -69,7 +73,7 @@ impl<V: ScriptView> Function<V> {
     ) -> Self {
         let body = move |visit: &mut Visit<'_, '_, V>, arguments: Json| {
             let arguments = A::deserialize(arguments).map_err(|error| format!("wrong arguments: {error}"))?;
-            serde_json::to_value(body(visit, arguments)?).map_err(|error| error.to_string())
+            to_content(body(visit, arguments)?)
         };
         Self { owner, name: name.into(), body: Arc::new(body) }
     }
@@ -123,11 +127,11 @@ pub fn built_in<V: ScriptView<Entity: Serialize + DeserializeOwned + Clone + Par
 
 impl<V: ScriptView> Visit<'_, '_, V> {
     /// The tick's event, as the script gets it.
-    pub fn written_event(&self) -> serde_json::Result<Json> {
+    pub fn written_event(&self) -> Result<Content, String> {
         match self.event_type() {
             Some(known) => (known.write)(self.event),
-            None if self.event.is_some() => Ok(serde_json::Map::new().into()),
-            None => Ok(Json::Null),
+            None if self.event.is_some() => Ok(Content::Map(Vec::new())),
+            None => Ok(Content::Unit),
         }
     }
 
@@ -156,8 +160,11 @@ impl<V: ScriptView> Visit<'_, '_, V> {
 }
 
 impl<V: ScriptView> Host for Visit<'_, '_, V> {
-    fn call(&mut self, function: usize, arguments: Json) -> Result<Json, String> {
+    fn call(&mut self, function: usize, instance: u64, arguments: Json) -> Result<Content, String> {
         let Function { name, body, .. } = &self.engine.functions[function];
+        if instance != self.instance && !carries(self.call.link.context().attached(), instance) {
+            return Err(format!("{name}: this object does not belong to the entity that is being ticked"));
+        }
         body(self, arguments).map_err(|error| format!("{name}: {error}"))
     }
 }

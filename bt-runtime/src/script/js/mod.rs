@@ -1,14 +1,21 @@
 //! Scripts in JavaScript, on QuickJS.
 
 mod clock;
-mod convert;
+mod dispatch;
 mod engine;
 mod error;
+mod heap;
 mod host;
+mod overruns;
 mod program;
+mod promises;
+mod reader;
 mod reentry;
 mod run;
 mod source;
+mod stack;
+mod turn;
+mod writer;
 
 pub use engine::{JsEngine, JsLimits};
 pub use error::JsError;

@@ -2,62 +2,52 @@
 //! reload frees all that it made.
 
 use super::clock::{self, TimeLimit};
-use super::convert::{Reader, to_js};
+use super::dispatch::{self, Host};
 use super::engine::Settings;
+use super::heap::Heap;
 use super::host::Owner;
-use super::{JsError, lock, reentry};
-use crate::machine::{Panic, catch};
+use super::overruns::{Losses, Record};
+use super::promises::{self, Promises};
+use super::{JsError, lock, reentry, stack};
 use alloc::boxed::Box;
 use alloc::format;
 use alloc::string::String;
-use alloc::sync::Arc;
+use alloc::sync::{Arc, Weak};
 use alloc::vec::Vec;
 use core::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use rquickjs::function::Rest;
-use rquickjs::{Context, Ctx, Exception, Function, Module, Object, Runtime, Value};
-use scoped_tls_hkt::scoped_thread_local;
-use serde_json::Value as Json;
+use core::time::Duration;
+use rquickjs::{Context, Ctx, Exception, Function, Module, Object, Runtime};
 use std::sync::Mutex;
-use std::thread_local;
+use std::time::Instant;
 
 /// Appended to a script, since a module's top-level classes cannot be reached from outside it.
 const PROBE: &str = "\n;export const __lookUp = (__name) => eval(__name);";
-/// rquickjs takes a larger limit for none.
-const MAX_STACK: usize = 16 << 20;
-
-/// Answers a script's calls.
-pub trait Host {
-    fn call(&mut self, function: usize, arguments: Json) -> Result<Json, String>;
-}
-
-/// What host functions need while one call into a script lasts.
-struct Caller<'a> {
-    host: &'a mut dyn Host,
-    reader: Reader,
-    /// A panic in a host function, which goes on once the script has been left.
-    panic: Option<Panic>,
-}
-
-trait Dispatch {
-    fn dispatch<'js>(&mut self, ctx: &Ctx<'js>, index: usize, given: &[Value<'js>]) -> rquickjs::Result<Value<'js>>;
-}
-
-scoped_thread_local!(static mut CALLER: for<'a> &'a mut (dyn Dispatch + 'a));
 
 pub struct Program {
     file: Arc<str>,
     context: Context,
-    settings: Settings,
-    next_id: AtomicU64,
+    pub settings: Settings,
+    heap: Mutex<Heap>,
+    losses: Mutex<Losses>,
+    entries: AtomicU64,
     /// The handles that were dropped since the last call.
     released: Mutex<Vec<u64>>,
     is_replaced: AtomicBool,
 }
 
-/// Keeps alive what the glue stores under `id`.
+/// Keeps what the glue stores under `id`, for as long as something else keeps the program.
 pub struct Handle {
-    pub program: Arc<Program>,
+    pub program: Weak<Program>,
+    /// Unique over all programs, and never zero.
     pub id: u64,
+}
+
+/// Why a script is called.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Check,
+    /// It has this one chance to clean up, so it is run whatever has overrun before.
+    Halt,
 }
 
 impl Program {
@@ -69,18 +59,27 @@ impl Program {
     ) -> Result<Arc<Self>, JsError> {
         let context = Runtime::new().and_then(|runtime| Context::full(&runtime));
         let context = context.map_err(|error| JsError::new(file, error))?;
-        // To QuickJS, zero means no limit.
-        context.runtime().set_memory_limit(settings.limits.memory.max(1));
-        context.runtime().set_max_stack_size(settings.limits.stack.clamp(1, MAX_STACK));
-        context.runtime().set_interrupt_handler(Some(Box::new(clock::is_expired)));
-        let (next_id, released, is_replaced) = Default::default();
-        let program = Self { file: file.clone(), context, settings: settings.clone(), next_id, released, is_replaced };
-        program.limited(|ctx| program.install(ctx, source, functions))?;
+        let (runtime, limits) = (context.runtime(), &settings.limits);
+        runtime.set_max_stack_size(stack::limit(limits));
+        runtime.set_interrupt_handler(Some(Box::new(clock::is_expired)));
+        promises::track_rejections(runtime);
+        let program = Self {
+            file: file.clone(),
+            settings: settings.clone(),
+            heap: Heap::new(runtime, limits.memory).into(),
+            losses: Losses::new(limits.time).into(),
+            entries: AtomicU64::new(0),
+            released: Mutex::default(),
+            is_replaced: AtomicBool::new(false),
+            context,
+        };
+        program.run(&Mutex::default(), Purpose::Check, |ctx| program.install(ctx, source, functions))?;
         Ok(Arc::new(program))
     }
 
     pub fn handle(self: &Arc<Self>) -> Handle {
-        Handle { program: self.clone(), id: self.next_id.fetch_add(1, Ordering::Relaxed) }
+        static NEXT_ID: AtomicU64 = AtomicU64::new(1);
+        Handle { program: Arc::downgrade(self), id: NEXT_ID.fetch_add(1, Ordering::Relaxed) }
     }
 
     pub fn is_replaced(&self) -> bool {
@@ -91,50 +90,100 @@ impl Program {
         self.is_replaced.store(true, Ordering::Relaxed);
     }
 
+    /// How often it has been entered.
+    pub fn entries(&self) -> u64 {
+        self.entries.load(Ordering::Relaxed)
+    }
+
     /// Lends `work` the object that glue.js made, while `host` answers the script's calls.
     pub fn call<R>(
         &self,
         host: &mut dyn Host,
+        record: &Mutex<Record>,
+        purpose: Purpose,
         work: impl FnOnce(&Object<'_>) -> rquickjs::Result<R>,
     ) -> Result<R, JsError> {
-        let mut caller = Caller { host, reader: Reader { bytes_left: self.settings.limits.memory }, panic: None };
-        let result = CALLER.set(&mut caller, || {
-            self.limited(|ctx| {
-                let glue = ctx.userdata::<Object<'_>>().ok_or(rquickjs::Error::Unknown)?.clone();
-                let released = core::mem::take(&mut *lock(&self.released));
-                if !released.is_empty() {
-                    glue.get::<_, Function<'_>>("release")?.call::<_, ()>((released,))?;
-                }
-                work(&glue)
-            })
-        });
-        caller.panic.map_or(result, |panic| std::panic::resume_unwind(panic))
+        dispatch::serve(self, host, || self.run(record, purpose, |ctx| work(&glue(ctx)?)))
     }
 
-    /// Runs script code, and the promise jobs that it queues, within the time limit.
-    fn limited<R>(&self, work: impl FnOnce(&Ctx<'_>) -> rquickjs::Result<R>) -> Result<R, JsError> {
-        reentry::enter(&self.settings.turn, &self.context, |ctx| {
-            let time = self.settings.limits.time;
-            let limit = TimeLimit::start(time);
-            let result = work(ctx).map_err(|error| JsError::catch(&self.file, ctx, error));
-            // Even after an error, so that they do not run in another entity's tick.
-            let jobs = ctx.drain_jobs().map_err(|job| {
-                JsError::catch(
-                    &self.file,
-                    ctx,
-                    job.into_value(ctx).map_or_else(|error| error, |value| ctx.throw(value)),
-                )
-            });
-            let result = result.and_then(|answer| jobs.map(|()| answer));
-            if limit.was_enforced() {
-                let line = result.err().and_then(|error| error.line);
-                return Err(JsError {
-                    line,
-                    ..JsError::new(&self.file, format!("it ran past its time limit of {time:?}"))
-                });
-            }
-            result
-        })
+    /// Runs script code, and the promise jobs that it queues, within the limits.
+    fn run<R>(
+        &self,
+        record: &Mutex<Record>,
+        purpose: Purpose,
+        work: impl FnOnce(&Ctx<'_>) -> rquickjs::Result<R>,
+    ) -> Result<R, JsError> {
+        let _turn = self.settings.turn.take().map_err(|deadlock| JsError::new(&self.file, deadlock))?;
+        let allowed = self.allowance(record, purpose)?;
+        self.entries.store(self.entries() + 1, Ordering::Relaxed);
+        let mut errors = Vec::new();
+        let (answer, spent, was_stopped) = stack::with_room(&self.settings.limits, || {
+            reentry::enter(&self.context, |ctx| {
+                self.release(ctx);
+                let (limit, promises) = (TimeLimit::start(allowed), Promises::watch());
+                let answer = work(ctx).map_err(|error| errors.push(JsError::catch(&self.file, ctx, error))).ok();
+                // Even after an error, so that no job is left for another entity's tick.
+                promises.settle(&self.file, ctx, &mut errors);
+                (answer, limit.spent(), clock::was_enforced())
+            })
+        });
+        let is_out_of_memory = errors.iter().any(JsError::is_out_of_memory);
+        self.recover(was_stopped, is_out_of_memory);
+        let (mut losses, mut record) = (lock(&self.losses), lock(record));
+        // An endless loop that allocates may reach the memory limit first.
+        if was_stopped || (is_out_of_memory && spent > losses.short(&record)) {
+            losses.note_overrun(&mut record, allowed, spent, Instant::now());
+        } else {
+            record.note_finish(spent);
+        }
+        drop((losses, record));
+        if was_stopped {
+            return Err(JsError { line: errors.first().and_then(|error| error.line), ..self.overrun(allowed) });
+        }
+        let mut errors = errors.into_iter();
+        let first = errors.next();
+        // A node fails with one error.
+        errors.for_each(|error| log::error!("{error}"));
+        first.map_or_else(|| Ok(answer.expect("work with no answer has left an error")), Err)
+    }
+
+    fn allowance(&self, record: &Mutex<Record>, purpose: Purpose) -> Result<Duration, JsError> {
+        let (losses, record) = (lock(&self.losses), lock(record));
+        let allowed = losses.allow(&record, Instant::now);
+        let allowed = allowed.or_else(|| (purpose == Purpose::Halt).then(|| losses.short(&record)));
+        allowed.ok_or_else(|| JsError::new(&self.file, "it is paused, because it keeps running past its limits"))
+    }
+
+    fn overrun(&self, allowed: Duration) -> JsError {
+        let time = self.settings.limits.time;
+        let cut =
+            if allowed < time { format!(", which earlier overruns have cut to {allowed:.0?}") } else { "".into() };
+        JsError::new(&self.file, format_args!("it ran past its time limit of {time:?}{cut}"))
+    }
+
+    fn recover(&self, was_stopped: bool, is_out_of_memory: bool) {
+        if !(was_stopped || is_out_of_memory) || reentry::is_inside(&self.context) {
+            return;
+        }
+        if was_stopped {
+            promises::discard_jobs(&self.context, stack::limit(&self.settings.limits));
+        }
+        if is_out_of_memory {
+            lock(&self.heap).rescue(self.context.runtime());
+        }
+    }
+
+    /// One at a time, since that needs no memory, and so works on a full heap.
+    fn release(&self, ctx: &Ctx<'_>) {
+        let released = core::mem::take(&mut *lock(&self.released));
+        if released.is_empty() {
+            return;
+        }
+        let _unlimited = TimeLimit::start(Duration::MAX);
+        let release = glue(ctx).and_then(|glue| glue.get::<_, Function<'_>>("release"));
+        if let Err(error) = release.and_then(|release| released.iter().try_for_each(|id| release.call((*id,)))) {
+            log::error!("{}", JsError::catch(&self.file, ctx, error));
+        }
     }
 
     fn install<'a>(
@@ -145,10 +194,13 @@ impl Program {
     ) -> rquickjs::Result<()> {
         let owners = [Object::new(ctx.clone())?, Object::new(ctx.clone())?, Object::new(ctx.clone())?];
         for (index, (owner, name)) in functions.enumerate() {
-            owners[owner as usize].set(name, host_function(ctx, index)?.with_name(name)?)?;
+            owners[owner as usize].set(name, dispatch::host_function(ctx, index)?)?;
         }
         let (file, log) = (self.file.clone(), self.settings.log.clone());
         let log = Function::new(ctx.clone(), move |text: String| log(&file, &text))?;
+        let check_clock = Function::new(ctx.clone(), |ctx: Ctx<'_>| dispatch::check_clock(&ctx))?;
+        let watch = evaluate(ctx, "<watch>", include_str!("watch.js"))?;
+        watch.get::<_, Function<'_>>("watchBuiltIns")?.call::<_, ()>((check_clock,))?;
         let glue = evaluate(ctx, "<glue>", include_str!("glue.js"))?;
         glue.get::<_, Function<'_>>("addConsole")?.call::<_, ()>((log,))?;
 
@@ -162,6 +214,11 @@ impl Program {
     }
 }
 
+/// What `connect` in glue.js returned.
+pub fn glue<'js>(ctx: &Ctx<'js>) -> rquickjs::Result<Object<'js>> {
+    Ok(ctx.userdata::<Object<'_>>().ok_or(rquickjs::Error::Unknown)?.clone())
+}
+
 /// Runs a module, and returns its exports.
 fn evaluate<'js>(ctx: &Ctx<'js>, name: &str, source: &str) -> rquickjs::Result<Object<'js>> {
     let (module, done) = Module::declare(ctx.clone(), name, source)?.eval()?;
@@ -172,33 +229,10 @@ fn evaluate<'js>(ctx: &Ctx<'js>, name: &str, source: &str) -> rquickjs::Result<O
     module.namespace()
 }
 
-fn host_function<'js>(ctx: &Ctx<'js>, index: usize) -> rquickjs::Result<Function<'js>> {
-    Function::new(ctx.clone(), move |ctx: Ctx<'js>, given: Rest<Value<'js>>| {
-        // A getter on an argument can call the host while the host is reading that argument.
-        if !CALLER.is_set() {
-            return Err(Exception::throw_message(&ctx, "the host cannot be called while it reads an argument"));
-        }
-        CALLER.with(|caller| caller.dispatch(&ctx, index, &given))
-    })
-}
-
-impl Dispatch for Caller<'_> {
-    fn dispatch<'js>(&mut self, ctx: &Ctx<'js>, index: usize, given: &[Value<'js>]) -> rquickjs::Result<Value<'js>> {
-        // QuickJS looks at the clock only every few thousand steps, and these steps may be slow ones.
-        if self.panic.is_some() || clock::is_expired() {
-            return Err(Exception::throw_message(ctx, "the script has been stopped"));
-        }
-        let arguments = self.reader.arguments(given)?;
-        let answer = catch(|| self.host.call(index, arguments)).unwrap_or_else(|panic| {
-            self.panic = Some(panic);
-            Err("the host panicked".into())
-        });
-        to_js(ctx, &answer.map_err(|message| Exception::throw_message(ctx, &message))?)
-    }
-}
-
 impl Drop for Handle {
     fn drop(&mut self) {
-        lock(&self.program.released).push(self.id);
+        if let Some(program) = self.program.upgrade() {
+            lock(&program.released).push(self.id);
+        }
     }
 }

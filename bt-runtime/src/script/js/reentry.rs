@@ -2,10 +2,8 @@
 //!
 //! A script's child can be the same script, and QuickJS's lock is not re-entrant.
 
-use super::lock;
 use rquickjs::{Context, Ctx};
 use scoped_tls_hkt::scoped_thread_local;
-use std::sync::Mutex;
 use std::thread_local;
 
 scoped_thread_local!(static INNERMOST: for<'a> &'a (dyn Entry + 'a));
@@ -18,7 +16,6 @@ trait Entry {
 
 #[derive(Clone, Copy)]
 struct Place<'a> {
-    turn: &'a Mutex<()>,
     context: &'a Context,
     outer: Option<&'a dyn Entry>,
 }
@@ -33,27 +30,36 @@ impl Entry for (Place<'_>, Ctx<'_>) {
     }
 }
 
-/// Runs `work` in `context`. Scripts that share `turn` run on one thread at a time, so two threads
-/// that nest them in opposite orders do not deadlock.
-pub fn enter<R>(turn: &Mutex<()>, context: &Context, work: impl FnOnce(&Ctx<'_>) -> R) -> R {
+impl<'a> Place<'a> {
+    fn earlier_entry(self) -> Option<&'a dyn Entry> {
+        core::iter::successors(self.outer, |entry| entry.place().outer)
+            .find(|entry| core::ptr::eq(entry.place().context, self.context))
+    }
+}
+
+/// Runs `work` in `context`.
+pub fn enter<R>(context: &Context, work: impl FnOnce(&Ctx<'_>) -> R) -> R {
     let (mut work, mut result) = (Some(work), None);
     let work: &mut dyn FnMut(&Ctx<'_>) = &mut |ctx| result = work.take().map(|work| work(ctx));
-    if INNERMOST.is_set() {
-        INNERMOST.with(|outer| enter_at(Place { turn, context, outer: Some(outer) }, work));
-    } else {
-        enter_at(Place { turn, context, outer: None }, work);
-    }
+    here(context, |place| match place.earlier_entry() {
+        Some(entry) => entry.lend(work),
+        None => context.with(|ctx| {
+            let entry = (place, ctx);
+            INNERMOST.set(&entry, || work(&entry.1));
+        }),
+    });
     result.expect("the work is done once")
 }
 
-fn enter_at(place: Place<'_>, work: &mut dyn FnMut(&Ctx<'_>)) {
-    let mut entries = core::iter::successors(place.outer, |entry| entry.place().outer);
-    if let Some(entry) = entries.clone().find(|entry| core::ptr::eq(entry.place().context, place.context)) {
-        return entry.lend(work);
+/// While this is so, the methods of the context's `Runtime` would wait for ever.
+pub fn is_inside(context: &Context) -> bool {
+    here(context, |place| place.earlier_entry().is_some())
+}
+
+fn here<R>(context: &Context, work: impl FnOnce(Place<'_>) -> R) -> R {
+    if INNERMOST.is_set() {
+        INNERMOST.with(|outer| work(Place { context, outer: Some(outer) }))
+    } else {
+        work(Place { context, outer: None })
     }
-    let _turn = (!entries.any(|entry| core::ptr::eq(entry.place().turn, place.turn))).then(|| lock(place.turn));
-    place.context.with(|ctx| {
-        let entry = (place, ctx);
-        INNERMOST.set(&entry, || work(&entry.1));
-    });
 }

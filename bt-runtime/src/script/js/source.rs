@@ -97,7 +97,13 @@ fn read(name: &str, path: &Path) -> Result<String, JsError> {
 
 fn compile<V: ScriptView>(engine: &JsEngine<V>, name: &Arc<str>, source: &str) -> Result<Arc<Program>, JsError> {
     let functions = engine.functions.iter().map(|function| (function.owner, function.name.as_str()));
-    Program::compile(name, source, &engine.settings, functions)
+    Program::compile(name, source, &engine.settings, functions).map_err(|mut error| {
+        let is_typescript = Path::new(&**name).extension().is_some_and(|it| it == "ts" || it == "mts");
+        if is_typescript && error.message.starts_with("SyntaxError") {
+            error.message.push_str(" (TypeScript must have its types stripped first, as `tsc` does)");
+        }
+        error
+    })
 }
 
 impl<V: ScriptView> Clone for JsScript<V> {

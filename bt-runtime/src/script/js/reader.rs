@@ -1,41 +1,14 @@
-//! Values on their way between Rust and JavaScript. On the Rust side they are `serde_json` values.
+//! Values on their way from JavaScript to Rust, where they are `serde_json` values.
 
+use super::program::glue;
+use super::writer::MAX_SAFE_INTEGER;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
-use rquickjs::object::Property;
-use rquickjs::{Array, BigInt, Coerced, Ctx, Exception, IntoJs, Object, Result, Type, Value};
+use rquickjs::{Array, Coerced, Ctx, Exception, Function, Object, Result, Type, Value};
 use serde_json::{Number, Value as Json};
 
-/// Above this, a JavaScript number cannot hold every integer.
-const MAX_SAFE_INTEGER: u64 = (1 << 53) - 1;
 const MAX_DEPTH: usize = 32;
-
-pub fn to_js<'js>(ctx: &Ctx<'js>, json: &Json) -> Result<Value<'js>> {
-    Ok(match json {
-        Json::Null => Value::new_undefined(ctx.clone()),
-        Json::Bool(flag) => flag.into_js(ctx)?,
-        Json::Number(number) => match (number.as_u64(), number.as_i64()) {
-            (Some(big), _) if big > MAX_SAFE_INTEGER => BigInt::from_u64(ctx.clone(), big)?.into_value(),
-            (_, Some(big)) if big.unsigned_abs() > MAX_SAFE_INTEGER => BigInt::from_i64(ctx.clone(), big)?.into_value(),
-            _ => number.as_f64().into_js(ctx)?,
-        },
-        Json::String(text) => text.into_js(ctx)?,
-        Json::Array(items) => {
-            let array = Array::new(ctx.clone())?;
-            items.iter().enumerate().try_for_each(|(index, item)| array.set(index, to_js(ctx, item)?))?;
-            array.into_value()
-        }
-        Json::Object(fields) => {
-            let object = Object::new(ctx.clone())?;
-            for (name, field) in fields {
-                // Defined rather than assigned, so that `__proto__` is a name like any other.
-                object.prop(name, Property::from(to_js(ctx, field)?).writable().enumerable().configurable())?;
-            }
-            object.into_value()
-        }
-    })
-}
 
 /// Copies values out of a script. A small value can unfold to a huge one, so it counts what it makes.
 pub struct Reader {
@@ -44,11 +17,11 @@ pub struct Reader {
 
 impl Reader {
     /// No arguments are `null`, one is itself, and several are an array.
-    pub fn arguments(&mut self, arguments: &[Value<'_>]) -> Result<Json> {
-        match arguments {
-            [] => Ok(Json::Null),
-            [only] => self.read(only, 0),
-            several => several.iter().map(|argument| self.read(argument, 0)).collect(),
+    pub fn arguments(&mut self, arguments: &Array<'_>) -> Result<Json> {
+        match arguments.len() {
+            0 => Ok(Json::Null),
+            1 => self.read(&arguments.get(0)?, 0),
+            _ => arguments.iter().map(|argument| self.read(&argument?, 0)).collect(),
         }
     }
 
@@ -72,16 +45,26 @@ impl Reader {
                 let array: Array<'_> = value.get()?;
                 array.iter().map(|item| self.read(&item?, depth + 1)).collect::<Result<Vec<_>>>()?.into()
             }
-            Type::Object => {
-                let object: Object<'_> = value.get()?;
-                let fields = object.props().map(|field| {
-                    let (name, field) = field?;
-                    Ok((self.text(ctx, name)?, self.read(&field, depth + 1)?))
-                });
-                fields.collect::<Result<_>>()?
-            }
+            Type::Object => self.object(value.get()?, depth)?,
             other => return Err(refuse(ctx, &format!("a {other}"))),
         })
+    }
+
+    fn object(&mut self, object: Object<'_>, depth: usize) -> Result<Json> {
+        let ctx = object.ctx();
+        let glue = glue(ctx)?;
+        let is_plain = object.get_prototype() == glue.get_prototype();
+        if !is_plain {
+            let contents: Value<'_> = glue.get::<_, Function<'_>>("contents")?.call((object.clone(),))?;
+            if contents != *object.as_value() {
+                return self.read(&contents, depth + 1);
+            }
+        }
+        let fields = object.props().map(|field| {
+            let (name, field) = field?;
+            Ok((self.text(ctx, name)?, self.read(&field, depth + 1)?))
+        });
+        fields.collect()
     }
 
     fn text(&mut self, ctx: &Ctx<'_>, text: String) -> Result<String> {
