@@ -1,13 +1,21 @@
 //! Control nodes for navigation. They are generic in the context, so any tree can use them.
 
 use bt_runtime::prelude::*;
+use std::mem;
+use std::ops::Range;
 
 const MAIN: usize = 0;
 const REMEDY: usize = 1;
 
 /// Runs the first child. Each time it fails, up to `tries` times, runs the second and starts again.
+///
+/// The children remember nothing of its last run, however that ended.
 #[control(children = 2)]
 pub fn recovery<C>(cx: &mut C, children: &mut impl Children<C>, tries: u32, #[state] used: &mut u32) -> Status {
+    if *used == 0 && !children.is_running(MAIN) {
+        children.reset(MAIN, cx);
+        children.reset(REMEDY, cx);
+    }
     loop {
         if !children.is_running(REMEDY) {
             match children.tick(MAIN, cx) {
@@ -62,23 +70,30 @@ pub fn rate<C>(
     status
 }
 
-/// A selector that starts where it left off, so each use tries something else.
+/// A selector that starts after the child that last succeeded, so each use tries something else.
+///
+/// If it fails or is halted, its next use starts at the first child.
 #[control(children = 1..)]
 pub fn round_robin<C>(
     cx: &mut C,
     children: &mut impl Children<C>,
-    #[memory] place: &mut usize,
-    #[state] failures: &mut usize,
+    #[memory] next: &mut usize,
+    #[state] untried: &mut Option<Range<usize>>,
 ) -> Status {
-    while *failures < children.len() {
-        let status = children.tick(*place, cx);
-        if status != Status::Running {
-            *place = (*place + 1) % children.len();
+    let untried = untried.get_or_insert_with(|| {
+        let first = mem::take(next);
+        first..first + children.len()
+    });
+    for place in untried.clone() {
+        let child = place % children.len();
+        match children.tick(child, cx) {
+            Status::Failure => untried.start += 1,
+            Status::Running => return Status::Running,
+            Status::Success => {
+                *next = child + 1;
+                return Status::Success;
+            }
         }
-        if status != Status::Failure {
-            return status;
-        }
-        *failures += 1;
     }
     Status::Failure
 }

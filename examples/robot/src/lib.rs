@@ -44,9 +44,8 @@ bt! {
 }
 // ANCHOR_END: tree
 
-/// Ticks a new tree until it ends. `world` may change the robot before each tick.
-pub fn navigate(robot: &mut Robot, mut world: impl FnMut(&mut Robot)) -> Status {
-    let mut tree = Navigate::new();
+/// Makes one journey. `world` may change the robot before each tick.
+pub fn navigate(tree: &mut Navigate, robot: &mut Robot, mut world: impl FnMut(&mut Robot)) -> Status {
     loop {
         world(robot);
         match tree.tick(robot, robot.now).status() {

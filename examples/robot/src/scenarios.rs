@@ -1,8 +1,8 @@
 //! Ways for a journey to go wrong.
 
-use crate::navigate;
 use crate::servers::Server::{BackUp, Follow, Plan, Spin, Wait};
 use crate::servers::{Robot, Server};
+use crate::{Navigate, navigate};
 use bt_runtime::prelude::*;
 
 const ALWAYS: u32 = u32::MAX;
@@ -50,6 +50,6 @@ impl Scenario {
     /// How the journey ends, and the robot after it.
     pub fn play(&self) -> (Status, Robot) {
         let mut robot = self.robot();
-        (navigate(&mut robot, |robot| self.disturb(robot)), robot)
+        (navigate(&mut Navigate::new(), &mut robot, |robot| self.disturb(robot)), robot)
     }
 }
