@@ -42,10 +42,13 @@ impl Spans {
     }
 
     /// The span of the node or, since an observer need not be running, of the nearest around it.
-    fn around<Kind>(&self, event: &TraceEvent<'_, Kind>) -> Span {
+    fn nearest<Kind>(&self, event: &TraceEvent<'_, Kind>) -> Option<&Span> {
         let mut outwards = core::iter::once(event.node).chain(event.node.ancestors());
-        let open = outwards.find_map(|node| self.open.get(node.index())?.as_ref().filter(|span| !span.is_disabled()));
-        open.map_or_else(Span::current, Span::clone)
+        outwards.find_map(|node| self.open.get(node.index())?.as_ref().filter(|span| !span.is_disabled()))
+    }
+
+    fn around<Kind>(&self, event: &TraceEvent<'_, Kind>) -> Span {
+        self.nearest(event).map_or_else(Span::current, Span::clone)
     }
 }
 
@@ -59,16 +62,23 @@ impl Tracer for Spans {
                 tracing::debug_span!(target: TARGET, parent: &self.around(event), "node", name = node, result = Empty);
             self.open[index] = Some(span);
         }
-        let span = self.around(event);
+        // A layer may hear the levels above `DEBUG` and filter out our spans. An event with one of those for its
+        // parent would have no span there, while one that is sent inside it falls back on the user's.
+        let inside = || self.nearest(event).map(Span::enter);
         match kind {
             TraceKind::Erred(error) => {
-                tracing::error!(target: TARGET, parent: &span, node, ?time, %source, %error, "erred")
+                let _span = inside();
+                tracing::error!(target: TARGET, node, ?time, %source, %error, "erred");
             }
-            TraceKind::MissedSignal => tracing::warn!(target: TARGET, parent: &span, node, ?time, %source, "{kind}"),
+            TraceKind::MissedSignal => {
+                let _span = inside();
+                tracing::warn!(target: TARGET, node, ?time, %source, "{kind}");
+            }
             TraceKind::Aborts(mode) => {
-                tracing::info!(target: TARGET, parent: &span, node, ?time, %source, %mode, "aborts")
+                let _span = inside();
+                tracing::info!(target: TARGET, node, ?time, %source, %mode, "aborts");
             }
-            _ => tracing::debug!(target: TARGET, parent: &span, node, ?time, "{kind}"),
+            _ => tracing::debug!(target: TARGET, parent: &self.around(event), node, ?time, "{kind}"),
         }
         if matches!(kind, TraceKind::Ended(_) | TraceKind::Halted)
             && let Some(span) = self.open[index].take()
