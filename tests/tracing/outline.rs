@@ -57,3 +57,23 @@ fn diagrams_escape_their_own_syntax() {
     assert!(get_node_metadata!(Odd).to_dot().contains(r#"[label="\"]<b>&amp;\\N: success","#));
     assert!(get_node_metadata!(Odd).to_mermaid().contains(r##"(["#34;#93;#60;b#62;#38;#92;N#58; success"])"##));
 }
+
+#[test]
+fn a_mermaid_chart_keeps_within_its_limits_and_counts_what_it_leaves_out() {
+    let army = get_node_metadata!(test_tracing::Army);
+    let edges = |chart: &str| chart.matches(" --> ").count();
+    let left_out = |chart: &str| -> usize {
+        let counts = chart.lines().filter_map(|line| line.split_once(" not shown)")?.0.rsplit_once('('));
+        counts.map(|(_, count)| count.parse::<usize>().unwrap()).sum()
+    };
+    let all = army.to_dot().matches(" -> ").count();
+    assert_eq!(edges(&army.to_mermaid()), 500);
+    assert_eq!(edges(&army.to_mermaid_within(usize::MAX, usize::MAX)), all);
+
+    for (max_edges, max_size) in [(0, 100), (1, 999), (500, 50_000), (500, 9000), (all - 1, usize::MAX)] {
+        let chart = army.to_mermaid_within(max_edges, max_size);
+        assert!(edges(&chart) <= max_edges && chart.len() <= max_size, "{chart}");
+        assert!(edges(&chart) == max_edges || chart.len() > max_size - 200, "there is room for more:\n{chart}");
+        assert_eq!(edges(&chart) + left_out(&chart), all);
+    }
+}

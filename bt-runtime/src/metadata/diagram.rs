@@ -8,8 +8,15 @@ use alloc::{format, vec};
 /// Graphviz does not wrap labels, so a line is broken at its first space past this column.
 const DOT_COLUMNS: usize = 40;
 
+/// The lowest defaults of Mermaid's `maxEdges` and `maxTextSize`. Only the page can raise them, and a chart cannot.
+const MERMAID_EDGES: usize = 500;
+const MERMAID_TEXT_SIZE: usize = 50_000;
+
 impl NodeMetadata {
     /// A [Mermaid](https://mermaid.js.org) flowchart of the node and all inside it, subtrees included.
+    ///
+    /// By default Mermaid may refuse more than 500 edges or 50,000 characters. To stay within those, the deepest nodes of
+    /// a larger tree are left out, and their parents say how many. [`Self::to_mermaid_within`] takes other limits.
     ///
     /// ```
     /// # use bt_runtime::prelude::*;
@@ -20,8 +27,41 @@ impl NodeMetadata {
     /// ```
     #[must_use]
     pub fn to_mermaid(&self) -> String {
+        self.to_mermaid_within(MERMAID_EDGES, MERMAID_TEXT_SIZE)
+    }
+
+    /// [`Self::to_mermaid`] for a page that sets `maxEdges` and `maxTextSize`. With `usize::MAX`, nothing is left out.
+    #[must_use]
+    pub fn to_mermaid_within(&self, max_edges: usize, max_text_size: usize) -> String {
+        let nodes: Vec<_> = self.preorder().collect();
+        let mut depths = vec![0_usize; nodes.len()];
+        for (id, (_, parent)) in nodes.iter().enumerate() {
+            depths[id] = parent.map_or(0, |parent| depths[parent] + 1);
+        }
+        let mut by_depth: Vec<_> = (0..nodes.len()).collect();
+        by_depth.sort_by_key(|&id| depths[id]);
+
+        let chart = |edges: usize| Self::mermaid_chart(&nodes, &by_depth[edges + 1..]);
+        let most = max_edges.min(nodes.len() - 1);
+        Some(chart(most)).filter(|chart| chart.len() <= max_text_size).unwrap_or_else(|| {
+            let fewer: Vec<_> = (1..most).collect();
+            chart(fewer.partition_point(|&edges| chart(edges).len() <= max_text_size))
+        })
+    }
+
+    /// `left_out` has the positions of the nodes that are only counted, parents before their children.
+    fn mermaid_chart(nodes: &[(&Self, Option<usize>)], left_out: &[usize]) -> String {
+        // How many nodes each stands for, beside itself.
+        let mut folded = vec![Some(0_usize); nodes.len()];
+        for &id in left_out.iter().rev() {
+            if let (Some(inside), Some(parent)) = (folded[id].take(), nodes[id].1) {
+                folded[parent] = folded[parent].map(|count| count + inside + 1);
+            }
+        }
+
         let mut chart = String::from("flowchart TD\n");
-        for (id, (node, parent)) in self.preorder().enumerate() {
+        for (id, &(node, parent)) in nodes.iter().enumerate() {
+            let Some(folded) = folded[id] else { continue };
             let (open, close) = match node.kind {
                 NodeKind::Tree | NodeKind::Dynamic => ("[[", "]]"),
                 NodeKind::Guard | NodeKind::Condition => ("{{", "}}"),
@@ -29,7 +69,9 @@ impl NodeMetadata {
                 NodeKind::Decorator | NodeKind::Loop => ("(", ")"),
                 NodeKind::Action | NodeKind::Script => ("([", "])"),
             };
-            chart += &format!("  n{id}{open}\"{}\"{close}\n", node.lines(mermaid_text).join("<br>"));
+            let mut lines = node.lines(mermaid_text);
+            lines.extend((folded > 0).then(|| format!("({folded} not shown)")));
+            chart += &format!("  n{id}{open}\"{}\"{close}\n", lines.join("<br>"));
             chart.extend(parent.map(|parent| format!("  n{parent} --> n{id}\n")));
         }
         chart

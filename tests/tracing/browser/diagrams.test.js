@@ -41,6 +41,18 @@ test("Mermaid shows every name as text", async (t) => {
   );
 });
 
+test("Mermaid draws a large tree within its default limits", async (t) => {
+  const page = await open(t, "about:blank");
+  await page.addScriptTag({ path: "node_modules/mermaid/dist/mermaid.min.js" });
+  await page.evaluate(async (chart) => {
+    // The default of version 11. This version's is higher.
+    window.mermaid.initialize({ startOnLoad: false, maxEdges: 500 });
+    document.body.setHTMLUnsafe((await window.mermaid.render("chart", chart)).svg);
+  }, fixture("army.mmd"));
+  assert.equal(await page.locator(".flowchart-link").count(), 500);
+  assert.match(await page.textContent("body"), /\(\d+ not shown\)/);
+});
+
 test("rustdoc shows the outline as text", async (t) => {
   const page = await open(t, "about:blank");
   const outline = await page.evaluate(
