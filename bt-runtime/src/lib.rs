@@ -60,6 +60,7 @@ pub mod save;
 #[cfg(all(feature = "alloc", target_has_atomic = "ptr"))]
 mod script;
 mod signal;
+mod step;
 mod tick_all;
 mod time;
 #[cfg(feature = "trace")]
@@ -85,11 +86,12 @@ pub use script::{
 #[cfg(feature = "js")]
 pub use script::{JsEngine, JsError, JsLimits, JsScript};
 pub use signal::{Exists, Key, Observable, Signal, Stamp};
+pub use step::{Request, Step};
 pub use time::Time;
 pub use tree::Tree;
 #[cfg(feature = "viewer")]
 pub use viewer::Viewer;
-pub use wake::Wake;
+pub use wake::{Schedule, Wake};
 
 /// The names that a program needs.
 pub mod prelude {

@@ -72,6 +72,12 @@ impl<T> Outcome<T> {
         matches!(self, Self::Failure(failure) if failure.is_timeout())
     }
 
+    /// Whether it is the failure of a run that was stopped.
+    #[inline]
+    pub const fn is_stopped(&self) -> bool {
+        matches!(self, Self::Failure(failure) if failure.is_stopped())
+    }
+
     /// The error that caused a failure, if one did.
     #[inline]
     pub const fn error(&self) -> Option<&ControlFlowError> {
@@ -133,7 +139,7 @@ impl<T> From<&Outcome<T>> for bool {
     }
 }
 
-/// Why a node failed: an ordinary "no", a timeout or an error.
+/// Why a node failed: an ordinary "no", a timeout, a stop or an error.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Failure(pub(crate) Reason);
 
@@ -142,6 +148,7 @@ pub(crate) enum Reason {
     #[default]
     Plain,
     Timeout,
+    Stopped,
     Error(ControlFlowError),
 }
 
@@ -158,6 +165,20 @@ impl Failure {
     #[must_use]
     pub const fn timeout() -> Self {
         Self(Reason::Timeout)
+    }
+
+    /// The failure of a run that [`Tree::stop`](crate::Tree::stop) ended.
+    #[inline]
+    #[must_use]
+    pub const fn stopped() -> Self {
+        Self(Reason::Stopped)
+    }
+
+    /// Whether the run was stopped.
+    #[inline]
+    #[must_use]
+    pub const fn is_stopped(&self) -> bool {
+        matches!(self.0, Reason::Stopped)
     }
 
     /// Whether a `timeout` decided it.
@@ -190,6 +211,7 @@ impl fmt::Display for Failure {
         match &self.0 {
             Reason::Plain => f.write_str("failed"),
             Reason::Timeout => f.write_str("timed out"),
+            Reason::Stopped => f.write_str("stopped"),
             Reason::Error(error) => error.fmt(f),
         }
     }

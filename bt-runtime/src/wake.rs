@@ -15,7 +15,7 @@ pub enum Wake {
     Idle,
 }
 
-/// Collects what each running node waits for.
+/// Collects all that a tree waits for, from [`Tree::schedule`](crate::Tree::schedule).
 #[derive(Debug, Default)]
 pub struct Schedule {
     pub(crate) now: bool,
@@ -38,6 +38,19 @@ impl Schedule {
             Wake::At(time) => self.at = Some(self.at.map_or(time, |earlier| earlier.min(time))),
             Wake::Idle => {}
         }
+    }
+
+    /// Says that the tree watches something that may change with no wake-up, so a runner looks once per period.
+    #[inline]
+    pub fn watch(&mut self) {
+        self.watching = true;
+    }
+
+    /// Whether [`Schedule::watch`] was called.
+    #[inline]
+    #[must_use]
+    pub fn is_watching(&self) -> bool {
+        self.watching
     }
 
     /// Adds what the children of a control node wait for. The node may pass over one that wants a tick

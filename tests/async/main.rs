@@ -7,3 +7,4 @@ mod panics;
 mod running;
 mod scopes;
 mod support;
+mod wrappers;

@@ -125,8 +125,12 @@ impl Emitter<'_> {
                     __rt::tick(self, cx, #host, &__rt::Input::at(now))
                 }
                 #[inline]
-                fn tick_with(&mut self, cx: &mut #context, input: &__rt::Input<'_>) -> __rt::Outcome<#value> {
-                    __rt::tick(self, cx, #host, input)
+                fn tick_with(&mut self, cx: &mut #context, step: &mut __rt::Step<'_, #context>) -> __rt::Outcome<#value> {
+                    __rt::step(self, cx, &mut #host, step, __rt::None)
+                }
+                #[inline]
+                fn process_with(&mut self, cx: &mut #context, step: &mut __rt::Step<'_, #context>, event: &#event) -> __rt::Outcome<#value> {
+                    __rt::step(self, cx, &mut #host, step, __rt::Some(event))
                 }
                 #[inline]
                 fn tick_all(trees: &mut [Self], contexts: &mut [#context], now: __rt::Time, ended: impl __rt::FnMut(__rt::usize, __rt::Outcome<#value>))
@@ -138,21 +142,13 @@ impl Emitter<'_> {
                 #[inline]
                 fn halt(&mut self, cx: &mut #context) { __rt::halt(self, cx, #host); }
                 #[inline]
-                fn tick_reporting(&mut self, cx: &mut #context, input: &__rt::Input<'_>, on_error: __rt::Report<'_, #context>) -> __rt::Outcome<#value> {
-                    __rt::tick(self, cx, __rt::Reporting { outer: &mut #host, on_error }, input)
-                }
-                #[inline]
-                fn halt_reporting(&mut self, cx: &mut #context, on_error: __rt::Report<'_, #context>) {
-                    __rt::halt(self, cx, __rt::Reporting { outer: &mut #host, on_error });
-                }
-                #[inline]
                 fn reset(&mut self, cx: &mut #context) { __rt::reset(self, cx, #host); }
                 #[inline]
                 fn next_wake(&self, cx: &#context) -> __rt::Wake { __rt::next_wake(self, cx) }
                 #[inline]
                 fn schedule(&self, cx: &#context, schedule: &mut __rt::Schedule) { __rt::schedule(self, cx, schedule); }
                 #[inline]
-                fn generator(&mut self) -> __rt::Option<&mut [__rt::u8; 8]> { self.root.generator.0.first_mut() }
+                fn inherit_seed(&mut self, draw: &mut dyn __rt::FnMut() -> __rt::u64) { self.root.inherit_seed(draw); }
             }
         }
     }

@@ -317,6 +317,10 @@ pub(crate) fn settle<S: State, Cx: ?Sized, H: Host<Cx>>(
             host.frame().fail();
             return Status::Failure;
         }
+        Ok(Outcome::Failure(Failure(Reason::Stopped))) => {
+            host.frame().fail_with(Failure::stopped());
+            return Status::Failure;
+        }
         Ok(Outcome::Failure(Failure(Reason::Timeout))) => {
             host.frame().time_out();
             return Status::Failure;

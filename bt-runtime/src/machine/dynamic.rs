@@ -1,9 +1,9 @@
 //! The state of `dyn(..)`.
 
-use super::order::{draw, seeded};
-use super::{Frame, Host, Input, Report, Schedule, State, catch, raise, raise_panic, settle};
+use super::order::draw;
+use super::{Frame, Host, Input, Schedule, State, catch, raise, raise_panic, settle};
 use crate::error::Place;
-use crate::{ControlFlowError, Outcome, Status, Time, Tree, Wake};
+use crate::{ControlFlowError, Outcome, Request, Status, Step, Time, Tree, Wake};
 use alloc::boxed::Box;
 use core::fmt;
 use core::marker::PhantomData;
@@ -17,9 +17,7 @@ impl<T: ?Sized> Chosen<T> {
     where
         T: Tree<Cx>,
     {
-        if let Some(generator) = self.0.generator().filter(|generator| **generator == [0; 8]) {
-            *generator = seeded(draw(&mut frame.generator)).to_le_bytes();
-        }
+        self.0.inherit_seed(&mut || draw(&mut frame.generator));
     }
 
     /// Ticks it. The host hears of each error when it happens, and not again if that error fails the node.
@@ -36,7 +34,7 @@ impl<T: ?Sized> Chosen<T> {
         if host.unwinding() {
             return Status::Running;
         }
-        match catch(|| self.0.tick_reporting(cx, input, &mut reporter::<S, Cx, H>(host, node))) {
+        match catch(|| Step::within(input, &mut reporter::<S, Cx, H>(host, node), |step| self.0.tick_with(cx, step))) {
             Ok(Outcome::Failure(failure)) => {
                 let error = failure.error().map(|error| error.clone().placed(Place { tree: S::METADATA, node }));
                 host.frame().fail_with(error.map_or(failure, Into::into));
@@ -50,7 +48,10 @@ impl<T: ?Sized> Chosen<T> {
     where
         T: Tree<Cx>,
     {
-        let halted = catch(|| self.0.halt_reporting(cx, &mut reporter::<S, Cx, H>(host, node)));
+        let halted = catch(|| {
+            let mut report = reporter::<S, Cx, H>(host, node);
+            self.0.tick_with(cx, &mut Step::new(Time::ZERO).with_request(Request::Halt).on_error(&mut report));
+        });
         if let Err(panic) = halted {
             raise_panic::<S, Cx, H>(cx, host, node, panic);
         }
@@ -118,7 +119,7 @@ where
     Box::new(AnyEvent(tree, PhantomData))
 }
 
-impl<Cx: ?Sized, T: Tree<Cx, (), Event> + ?Sized, Event> Tree<Cx> for AnyEvent<T, Event> {
+impl<Cx: ?Sized, T: Tree<Cx, (), Event> + ?Sized, Event: 'static> Tree<Cx> for AnyEvent<T, Event> {
     fn tick(&mut self, cx: &mut Cx, now: Time) -> Outcome {
         self.0.tick(cx, now)
     }
@@ -135,19 +136,18 @@ impl<Cx: ?Sized, T: Tree<Cx, (), Event> + ?Sized, Event> Tree<Cx> for AnyEvent<T
         self.0.next_wake(cx)
     }
 
-    fn tick_reporting(&mut self, cx: &mut Cx, input: &Input<'_>, report: Report<'_, Cx>) -> Outcome {
-        self.0.tick_reporting(cx, input, report)
-    }
-
-    fn halt_reporting(&mut self, cx: &mut Cx, report: Report<'_, Cx>) {
-        self.0.halt_reporting(cx, report);
+    fn tick_with(&mut self, cx: &mut Cx, step: &mut Step<'_, Cx>) -> Outcome {
+        match step.outer_event.and_then(|event| event.downcast_ref()) {
+            Some(event) => self.0.process_with(cx, step, event),
+            None => self.0.tick_with(cx, step),
+        }
     }
 
     fn schedule(&self, cx: &Cx, schedule: &mut Schedule) {
         self.0.schedule(cx, schedule);
     }
 
-    fn generator(&mut self) -> Option<&mut [u8; 8]> {
-        self.0.generator()
+    fn inherit_seed(&mut self, draw: &mut dyn FnMut() -> u64) {
+        self.0.inherit_seed(draw);
     }
 }

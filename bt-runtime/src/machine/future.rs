@@ -30,6 +30,7 @@ impl<T, F: Future<Output = Outcome<T>> + ?Sized> Task<F> {
             Poll::Ready(outcome) => {
                 // If the future's own answer is "running", the next tick calls the action afresh.
                 self.0 = None;
+                input.exchange.inspect(|exchange| exchange.future_ended.set(true));
                 Some(outcome)
             }
         }

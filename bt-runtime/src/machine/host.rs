@@ -125,6 +125,7 @@ enum Cause {
     #[default]
     Plain,
     Timeout,
+    Stopped,
     Error,
 }
 
@@ -144,6 +145,7 @@ impl Frame {
         self.cause = match failure.0 {
             Reason::Plain => Cause::Plain,
             Reason::Timeout => Cause::Timeout,
+            Reason::Stopped => Cause::Stopped,
             Reason::Error(error) => {
                 *self.error = Some(error);
                 Cause::Error
@@ -163,6 +165,7 @@ impl Frame {
         match (self.cause, &*self.error) {
             (Cause::Error, Some(error)) => error.clone().into(),
             (Cause::Timeout, _) => Failure::timeout(),
+            (Cause::Stopped, _) => Failure::stopped(),
             _ => Failure::new(),
         }
     }
@@ -186,9 +189,6 @@ impl<Cx: ?Sized, const PROPAGATES: bool> Host<Cx> for Plain<PROPAGATES> {
         &mut self.0
     }
 }
-
-/// How a tree inside a `dyn(..)` tells the trees around it of each error.
-pub type Report<'a, Cx> = &'a mut dyn FnMut(&mut Cx, &ControlFlowError);
 
 /// A host inside a tree with `#[on_error]`, or inside a `dyn(..)`.
 pub struct Reporting<'a, H, F> {

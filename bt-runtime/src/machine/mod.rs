@@ -30,6 +30,7 @@ mod tally;
 mod timers;
 mod values;
 
+pub use crate::step::{Exchange, Step};
 pub use crate::tick_all::tick_crowd;
 pub use crate::wake::Schedule;
 pub use crate::{__if_serde as if_serde, __opaque as opaque, __save_opaque as save_opaque};

@@ -1,6 +1,6 @@
 //! What a tree offers to the runtime, and to the trees that call it as a subtree.
 
-use super::{Host, Inspector, Phase, Schedule};
+use super::{Exchange, Host, Inspector, Phase, Schedule};
 use crate::{NodeMetadata, Status, Time};
 use core::any::Any;
 use core::task::Waker;
@@ -11,6 +11,8 @@ pub struct Input<'a> {
     pub now: Time,
     pub waker: &'a Waker,
     pub event: Option<&'a dyn Any>,
+    /// The rest of the [`Step`](crate::Step), unless this is a plain tick.
+    pub exchange: Option<&'a Exchange<'a>>,
     /// A control node is ticking this child a second time. Observers have had their look.
     pub again: bool,
 }
@@ -19,7 +21,7 @@ impl<'a> Input<'a> {
     #[inline]
     #[must_use]
     pub fn at(now: Time) -> Self {
-        Self { now, waker: Waker::noop(), event: None, again: false }
+        Self { now, waker: Waker::noop(), event: None, exchange: None, again: false }
     }
 
     #[inline]

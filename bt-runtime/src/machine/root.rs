@@ -1,7 +1,8 @@
 //! The calls that users make on an outermost tree.
 
-use super::{Compiled, Host, Input, Machine, Schedule, State};
-use crate::{Outcome, Status, Wake};
+use super::{Compiled, Host, Input, Machine, Reporting, Schedule, State};
+use crate::{Failure, Outcome, Request, Status, Step, Wake};
+use core::any::Any;
 use core::mem::ManuallyDrop;
 
 const MAX_REGIONS_IN_REGISTERS: usize = 20;
@@ -28,6 +29,13 @@ impl<S: State, const RANDOM: usize> Root<S, RANDOM> {
     #[inline]
     pub fn seed(&mut self, seed: u64) {
         self.generator.0.fill(super::order::seeded(seed).to_le_bytes());
+    }
+
+    #[inline]
+    pub fn inherit_seed(&mut self, draw: &mut dyn FnMut() -> u64) {
+        if self.generator.0.first() == Some(&[0; 8]) {
+            self.seed(draw());
+        }
     }
 }
 
@@ -66,6 +74,26 @@ where
         resume_panic(&mut host);
     }
     outcome
+}
+
+#[inline]
+pub fn step<T: Compiled<State: Machine<Cx>>, Cx: ?Sized, H: Host<Cx>>(
+    tree: &mut T,
+    cx: &mut Cx,
+    outer: &mut H,
+    step: &mut Step<'_, Cx>,
+    event: Option<&dyn Any>,
+) -> Outcome<T::Value> {
+    let request = step.request();
+    let (input, on_error) = step.split(event);
+    let host = Reporting { outer, on_error };
+    match request {
+        Request::Tick | Request::Notify => tick(tree, cx, host, &input),
+        Request::Stop | Request::Halt => {
+            halt(tree, cx, host);
+            Outcome::Failure(Failure::stopped())
+        }
+    }
 }
 
 pub fn halt<T: Compiled<State: Machine<Cx>>, Cx: ?Sized, H: Host<Cx>>(tree: &mut T, cx: &mut Cx, mut host: H) {

@@ -1,7 +1,7 @@
 //! What every way of running shares: one tick, and the choice of when to take the next.
 
 use crate::wake::Schedule;
-use crate::{Outcome, Time, Tree};
+use crate::{Outcome, Step, Time, Tree};
 use core::marker::PhantomData;
 use core::task::Waker;
 use core::time::Duration;
@@ -37,7 +37,7 @@ impl<'a, T: Tree<Cx, V, E> + ?Sized, Cx: ?Sized, V, E> Driver<'a, T, Cx, V, E> {
     #[inline]
     pub fn tick(&mut self, now: Time, waker: &Waker) -> Next<V> {
         assert!(!self.has_ended, "the future of a tree's run was polled after it had ended");
-        let outcome = self.tree.tick_with_waker(self.cx, now, waker);
+        let outcome = self.tree.tick_with(self.cx, &mut Step::new(now).with_waker(waker));
         if !outcome.is_running() {
             self.has_ended = true;
             return Next::End(outcome);

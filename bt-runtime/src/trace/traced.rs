@@ -4,10 +4,11 @@ use super::event::Moment;
 use super::host::{Notes, Relay};
 use super::nodes::{Cursor, Nodes};
 use super::{Detail, FnTracer, Inspect, TraceEvent, TraceKind, Tracer, View};
-use crate::machine::{self, Compiled, Input, Machine, Report, Reporting, Schedule, State};
-use crate::{Outcome, Time, Tree, Wake};
+use crate::machine::{self, Compiled, Machine, Reporting, Schedule, State};
+use crate::{Outcome, Request, Step, Time, Tree, Wake};
 use alloc::vec;
 use alloc::vec::Vec;
+use core::any::Any;
 use core::fmt;
 
 /// A tree whose [`Tracer`] hears all that it does. It is a [`Tree`] itself, and behaves just as the
@@ -47,6 +48,16 @@ impl<T: Compiled, R: Tracer> Traced<T, R> {
         tracer.hear_detail(&moment.event(nodes.get(0), Detail::Attached));
         let (notes, is_behind) = (vec![Notes::default(); nodes.len()], tree.state().is_running());
         Self { tree, listening: Listening { tracer, nodes, notes, moment, is_behind } }
+    }
+
+    fn step<Cx: ?Sized>(&mut self, cx: &mut Cx, step: &mut Step<'_, Cx>, event: Option<&dyn Any>) -> Outcome<T::Value>
+    where
+        T::State: Machine<Cx>,
+    {
+        if step.request() != Request::Halt {
+            self.listening.moment = Moment { tick: self.listening.moment.tick + 1, time: step.now() };
+        }
+        self.call(cx, |tree, cx, outer| machine::step(tree, cx, outer, step, event))
     }
 
     fn call<Cx: ?Sized, A>(
@@ -128,24 +139,22 @@ where
     T: Tree<Cx, Value, Event> + Compiled<Value = Value, State: Machine<Cx>>,
 {
     fn tick(&mut self, cx: &mut Cx, now: Time) -> Outcome<Value> {
-        self.tick_with(cx, &Input::at(now))
+        self.step(cx, &mut Step::new(now), None)
     }
 
-    fn tick_with(&mut self, cx: &mut Cx, input: &Input<'_>) -> Outcome<Value> {
-        self.tick_reporting(cx, input, &mut |_, _| {})
+    fn tick_with(&mut self, cx: &mut Cx, step: &mut Step<'_, Cx>) -> Outcome<Value> {
+        self.step(cx, step, None)
     }
 
-    fn tick_reporting(&mut self, cx: &mut Cx, input: &Input<'_>, on_error: Report<'_, Cx>) -> Outcome<Value> {
-        self.listening.moment = Moment { tick: self.listening.moment.tick + 1, time: input.now };
-        self.call(cx, |tree, cx, outer| machine::tick(tree, cx, Reporting { outer, on_error }, input))
+    fn process_with(&mut self, cx: &mut Cx, step: &mut Step<'_, Cx>, event: &Event) -> Outcome<Value>
+    where
+        Event: 'static,
+    {
+        self.step(cx, step, Some(event))
     }
 
     fn halt(&mut self, cx: &mut Cx) {
-        self.halt_reporting(cx, &mut |_, _| {});
-    }
-
-    fn halt_reporting(&mut self, cx: &mut Cx, on_error: Report<'_, Cx>) {
-        self.call(cx, |tree, cx, outer| machine::halt(tree, cx, Reporting { outer, on_error }));
+        self.step(cx, &mut Step::new(self.listening.moment.time).with_request(Request::Halt), None);
     }
 
     fn reset(&mut self, cx: &mut Cx) {
@@ -162,8 +171,8 @@ where
         self.tree.schedule(cx, schedule);
     }
 
-    fn generator(&mut self) -> Option<&mut [u8; 8]> {
-        self.tree.generator()
+    fn inherit_seed(&mut self, draw: &mut dyn FnMut() -> u64) {
+        self.tree.inherit_seed(draw);
     }
 }
 

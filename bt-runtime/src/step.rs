@@ -1,0 +1,216 @@
+//! All that goes into one call of a tree, and what comes back besides the outcome.
+
+use crate::machine::Input;
+use crate::{ControlFlowError, Time};
+use core::any::{Any, TypeId};
+use core::cell::Cell;
+use core::fmt;
+use core::task::Waker;
+
+/// What a [`Step`] asks of a tree.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Request {
+    /// Resume the run, or start one.
+    #[default]
+    Tick,
+    /// A tick that neither calls nor polls the running actions that lack `#[event]`.
+    Notify,
+    /// Halt the run and let its clean-up end. Ask once: ticks then carry the clean-up on.
+    Stop,
+    /// Halt the run at once, whatever the step's time. The answer is [`Failure::stopped`](crate::Failure::stopped).
+    Halt,
+}
+
+type Listener<'a, Cx> = &'a mut dyn FnMut(&mut Cx, &ControlFlowError);
+
+/// One call of [`Tree::tick_with`](crate::Tree::tick_with) or [`Tree::process_with`](crate::Tree::process_with).
+///
+/// A wrapper passes it on as it is. A caller makes a new one for each call.
+///
+/// ```
+/// # use bt_runtime::prelude::*;
+/// # use bt_runtime::Step;
+/// bt! { tree Parse(text: String) { always_success { action(text.parse::<u8>()) } } }
+///
+/// let mut errors = 0;
+/// let mut count = |_: &mut String, _: &ControlFlowError| errors += 1;
+/// let outcome = Parse::new().tick_with(&mut "x".into(), &mut Step::new(Time::ZERO).on_error(&mut count));
+/// assert!(outcome.is_success());
+/// assert_eq!(errors, 1);
+/// ```
+pub struct Step<'a, Cx: ?Sized> {
+    now: Time,
+    waker: &'a Waker,
+    pub(crate) exchange: Exchange<'a>,
+    listener: Option<Listener<'a, Cx>>,
+    /// The event of the tree around a `dyn(..)`, whose type the chosen tree need not name.
+    pub(crate) outer_event: Option<&'a dyn Any>,
+    /// The method whose default made this step, and the type that it belongs to. The type matters because a
+    /// wrapper passes the step on to a tree that may have that method.
+    made_by: Option<(Simple, TypeId)>,
+}
+
+/// The part of a step that every node shares.
+#[derive(Clone, Default)]
+#[allow(missing_docs, reason = "hidden from users")]
+pub struct Exchange<'a> {
+    pub request: Request,
+    pub clock: Option<&'a dyn Fn() -> Time>,
+    pub event_used: Cell<bool>,
+    pub future_ended: Cell<bool>,
+}
+
+/// The methods of a tree whose defaults call a general one.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Simple {
+    TickWithWaker,
+    Process,
+    Notify,
+    Stop,
+}
+
+impl<'a, Cx: ?Sized> Step<'a, Cx> {
+    /// A plain tick at that time.
+    #[inline]
+    #[must_use]
+    pub fn new(now: Time) -> Self {
+        let exchange = Exchange::default();
+        Self { now, waker: Waker::noop(), exchange, listener: None, outer_event: None, made_by: None }
+    }
+
+    /// Asks for something other than a tick.
+    #[inline]
+    #[must_use]
+    pub fn with_request(mut self, request: Request) -> Self {
+        self.exchange.request = request;
+        self
+    }
+
+    /// Gives the waker that async actions wake when they can go on.
+    #[inline]
+    #[must_use]
+    pub fn with_waker(mut self, waker: &'a Waker) -> Self {
+        self.waker = waker;
+        self
+    }
+
+    /// Gives a clock, so that a deadline counts from when it is set, rather than from the start of the step.
+    #[inline]
+    #[must_use]
+    pub fn with_clock(mut self, clock: &'a dyn Fn() -> Time) -> Self {
+        self.exchange.clock = Some(clock);
+        self
+    }
+
+    /// Gives a listener that hears of each error once, when it happens, even if the tree recovers from it.
+    #[inline]
+    #[must_use]
+    pub fn on_error(mut self, listener: &'a mut dyn FnMut(&mut Cx, &ControlFlowError)) -> Self {
+        self.listener = Some(listener);
+        self
+    }
+
+    /// The time at which the step began.
+    #[inline]
+    #[must_use]
+    pub fn now(&self) -> Time {
+        self.now
+    }
+
+    /// What is asked.
+    #[inline]
+    #[must_use]
+    pub fn request(&self) -> Request {
+        self.exchange.request
+    }
+
+    /// The waker, which does nothing if none was given.
+    #[inline]
+    #[must_use]
+    pub fn waker(&self) -> &'a Waker {
+        self.waker
+    }
+
+    /// The clock, if one was given.
+    #[inline]
+    #[must_use]
+    pub fn clock(&self) -> Option<&'a dyn Fn() -> Time> {
+        self.exchange.clock
+    }
+
+    /// Tells the listener of an error, if there is a listener.
+    #[inline]
+    pub fn report(&mut self, cx: &mut Cx, error: &ControlFlowError) {
+        if let Some(listener) = &mut self.listener {
+            listener(cx, error);
+        }
+    }
+
+    /// Whether the tree has used the event up.
+    #[inline]
+    #[must_use]
+    pub fn event_used(&self) -> bool {
+        self.exchange.event_used.get()
+    }
+
+    /// Says that the event is used up.
+    #[inline]
+    pub fn set_event_used(&mut self) {
+        self.exchange.event_used.set(true);
+    }
+
+    /// Whether one of the tree's futures has ended in this step.
+    #[inline]
+    #[must_use]
+    pub fn future_ended(&self) -> bool {
+        self.exchange.future_ended.get()
+    }
+
+    /// Says that a future has ended.
+    #[inline]
+    pub fn set_future_ended(&mut self) {
+        self.exchange.future_ended.set(true);
+    }
+
+    /// The step that the default of `T`'s simple method makes.
+    #[inline]
+    pub(crate) fn by_default<T: ?Sized>(method: Simple, now: Time) -> Self {
+        Self { made_by: Some((method, typeid::of::<T>())), ..Self::new(now) }
+    }
+
+    /// Whether calling that method of `T` would only lead back here.
+    #[inline]
+    pub(crate) fn is_from<T: ?Sized>(&self, method: Simple) -> bool {
+        self.made_by == Some((method, typeid::of::<T>()))
+    }
+
+    /// What a machine takes, and what it tells of errors.
+    #[inline]
+    pub(crate) fn split<'s>(
+        &'s mut self,
+        event: Option<&'s dyn Any>,
+    ) -> (Input<'s>, impl FnMut(&mut Cx, &ControlFlowError) + use<'s, 'a, Cx>) {
+        let Self { now, waker, exchange, listener, outer_event, .. } = self;
+        let input = Input { now: *now, waker, event: event.or(*outer_event), exchange: Some(exchange), again: false };
+        (input, move |cx: &mut Cx, error: &ControlFlowError| listener.iter_mut().for_each(|hear| hear(cx, error)))
+    }
+
+    /// Calls a tree from inside a machine, and takes over its results.
+    #[cfg(feature = "alloc")]
+    pub(crate) fn within<R>(input: &Input<'a>, listener: Listener<'a, Cx>, call: impl FnOnce(&mut Self) -> R) -> R {
+        let mut step = Self::new(input.now).with_waker(input.waker).on_error(listener);
+        step.outer_event = input.event;
+        let Some(outer) = input.exchange else { return call(&mut step) };
+        step.exchange = outer.clone();
+        let answer = call(&mut step);
+        outer.event_used.set(step.event_used());
+        outer.future_ended.set(step.future_ended());
+        answer
+    }
+}
+
+impl<Cx: ?Sized> fmt::Debug for Step<'_, Cx> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Step").field("now", &self.now).field("request", &self.request()).finish_non_exhaustive()
+    }
+}
