@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# The viewer's page passes its linters and its tests in Chromium, and names stay text in Graphviz, Mermaid
-# and rustdoc. Screenshots are left in target/viewer.
+# The viewer's page passes its linters and its tests in Chromium, its reasons agree with the reference
+# interpreter, and names stay text in Graphviz, Mermaid and rustdoc. Screenshots are left in target/viewer.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
@@ -18,6 +18,7 @@ export VIEWER_FIXTURES="$target/viewer"
 rm -rf "$VIEWER_FIXTURES"
 mkdir -p "$VIEWER_FIXTURES"
 cargo run --package test-tracing -- write "$VIEWER_FIXTURES"
+cargo run --package test-random --features viewer --example explained -- "$VIEWER_FIXTURES"
 cargo doc --package test-tracing --lib --no-deps
 cp "$target/debug/viewer-fixtures" "$target/doc/test_tracing/struct.Hostile.html" tests/tracing/fixtures/lib.rs "$VIEWER_FIXTURES"
 

@@ -8,4 +8,6 @@ mod recorder;
 mod server;
 mod signal_check;
 mod spans;
+mod switching;
+mod values;
 mod view;

@@ -47,3 +47,11 @@ fn a_shared_recorder_follows_the_last_agent_only() {
         "  0.001s Blink entered\n  0.001s   success entered\n  0.001s   success succeeded\n  0.001s Blink succeeded\n";
     assert_eq!(recorder.lock().unwrap().to_string(), log);
 }
+
+#[test]
+fn long_errors_count_by_their_size() {
+    let mut tree = Traced::new(tree!(w { action(Err::<(), _>("x".repeat(10_000))) }), Recorder::new(10_000));
+    World::default().ticks(&mut tree, 1000);
+    let errors = tree.tracer().events().filter(|event| matches!(event.kind, TraceKind::Erred(_))).count();
+    assert!((90..=104).contains(&errors), "{errors} errors of 10 KB in 1 MB");
+}

@@ -20,7 +20,8 @@ pub struct TraceEvent<'a, Kind = TraceKind> {
     pub tick: u64,
 }
 
-/// What can happen at a node. Each `Entered` is followed by exactly one `Ended` or `Halted`.
+/// What can happen at a node. Each `Entered` is followed by exactly one `Ended` or `Halted`,
+/// unless tracing stops first.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum TraceKind {
@@ -54,8 +55,12 @@ pub enum AbortMode {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Detail {
-    /// The tracer has been given to this tree. It comes before all else.
+    /// Tracing of this tree starts, or starts again. It comes before all else.
     Attached,
+    /// This node was running when tracing started. Its `Entered` follows.
+    UnderWay,
+    /// Tracing stops. No end is heard of the nodes that are running.
+    Stopped,
     /// This leaf's code is about to run.
     Calling,
     /// It has returned.
@@ -141,7 +146,7 @@ impl fmt::Display for TraceKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Entered => "entered",
-            Self::Ended(Outcome::Failure(failure)) if failure.is_timeout() => "timed out",
+            Self::Ended(Outcome::Failure(failure)) if failure.is_timeout() => "failed by a timeout",
             Self::Ended(Outcome::Failure(_)) => "failed",
             Self::Ended(_) => "succeeded",
             Self::Halted => "halted",

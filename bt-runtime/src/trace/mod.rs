@@ -9,22 +9,28 @@
 mod coverage;
 mod event;
 mod host;
+pub(crate) mod log;
 mod nodes;
 mod recorder;
+mod repeats;
 mod signal_check;
 #[cfg(feature = "tracing")]
 mod spans;
+pub(crate) mod text;
 mod traced;
 mod tracer;
 mod view;
+
+#[cfg(target_has_atomic = "ptr")]
+use alloc::sync::Arc as Shared;
+#[cfg(not(target_has_atomic = "ptr"))]
+use portable_atomic_util::Arc as Shared;
 
 pub use crate::machine::ValueRole;
 pub use coverage::{Coverage, Tally};
 pub use event::{AbortMode, Arming, Detail, TraceEvent, TraceKind, Value};
 pub use nodes::Node;
 pub use recorder::Recorder;
-#[cfg(feature = "viewer")]
-pub(crate) use recorder::{Change, Record};
 pub use signal_check::SignalCheck;
 #[cfg(feature = "tracing")]
 pub use spans::Spans;

@@ -1,5 +1,6 @@
 //! One numbering for the nodes of a tree and of all its subtrees.
 
+use super::Shared;
 use crate::metadata::OneLine;
 use crate::{NodeKind, NodeMetadata};
 use alloc::vec::Vec;
@@ -62,9 +63,8 @@ impl fmt::Debug for Node<'_> {
 
 /// A tree's nodes in pre-order. The call of a subtree and that subtree's root are one node.
 #[derive(Clone, Default)]
-pub(super) struct Nodes(Vec<Entry>);
+pub(crate) struct Nodes(Shared<[Entry]>);
 
-#[derive(Clone)]
 struct Entry {
     metadata: &'static NodeMetadata,
     parent: Option<usize>,
@@ -87,7 +87,7 @@ impl Nodes {
             entry.own.extend((metadata.kind == NodeKind::Tree).then_some(index));
             entries.push(entry);
         }
-        Self(entries)
+        Self(entries.into())
     }
 
     pub fn len(&self) -> usize {
@@ -108,9 +108,9 @@ impl Nodes {
         core::ptr::eq(ours, theirs) || ours == theirs
     }
 
-    /// Tells this table from every other that exists, and so one traced agent from another.
-    pub fn identity(&self) -> usize {
-        self.0.as_ptr().addr()
+    /// Each traced agent has a table of its own.
+    pub fn are_of_the_same_agent(&self, other: &Self) -> bool {
+        Shared::ptr_eq(&self.0, &other.0)
     }
 }
 

@@ -1,23 +1,22 @@
 //! The latest events of one agent, in bounded memory.
 
 use super::event::Moment;
+use super::log::{Change, Log, Record, Size};
 use super::nodes::Nodes;
-use super::{Arming, Detail, Node, TraceEvent, TraceKind, Tracer};
-use alloc::collections::{BTreeMap, VecDeque};
-#[cfg(target_has_atomic = "ptr")]
-use alloc::sync::Arc as Shared;
-use alloc::vec::Vec;
+use super::repeats::{ShutGates, Values};
+use super::text::clipped;
+use super::{Arming, Detail, Node, TraceEvent, TraceKind, Tracer, Value, ValueRole};
 use core::fmt;
-#[cfg(not(target_has_atomic = "ptr"))]
-use portable_atomic_util::Arc as Shared;
 
-/// Records are kept in pages of this many, which clones share.
-const PAGE: usize = 512;
+const BYTES_PER_CHANGE: usize = 100;
+const LEAST_BYTES: usize = 1 << 20;
+/// What an error takes beside its message.
+const ERROR_BYTES: usize = 128;
 
 /// Keeps the latest events of one agent: the one that it was last given to. It prints as a log.
 ///
 /// A tick in which nothing changes takes no room. Clones are cheap, and keep what it held then. With
-/// the feature `viewer`, `to_html` makes a page of it.
+/// the feature `viewer`, it keeps values too, and `to_html` makes a page of it.
 ///
 /// ```
 /// # use bt_runtime::prelude::*;
@@ -31,144 +30,121 @@ const PAGE: usize = 512;
 /// ```
 #[derive(Clone)]
 pub struct Recorder {
-    capacity: usize,
-    nodes: Nodes,
-    agent: usize,
-    pages: VecDeque<Shared<Vec<Record>>>,
-    /// How many records at the start of the first page have been dropped.
-    skipped: usize,
-    len: usize,
-    dropped: u64,
-    /// The last dropped status and arming of each node, in which the kept records start.
-    baseline: BTreeMap<(usize, bool), Record>,
+    pub(crate) log: Log,
     /// When the last call into the tree ended, and how many records there had been by then.
-    settled: (Moment, u64),
-    /// How many agents it has been given to.
-    generation: u64,
-}
-
-#[derive(Clone)]
-#[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "only the viewer reads all of it"))]
-pub(crate) struct Record {
-    /// How many came before it.
-    pub number: u64,
-    pub moment: Moment,
-    pub node: usize,
-    pub change: Change,
-}
-
-#[derive(Clone)]
-#[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "only the viewer reads all of it"))]
-pub(crate) enum Change {
-    Event(TraceKind),
-    Arming(Arming),
+    pub(crate) settled: (Moment, u64),
+    nodes: Nodes,
+    values: Values,
+    shut: ShutGates,
+    /// The next entry is that of a node which was running already.
+    is_under_way: bool,
 }
 
 impl Recorder {
     /// Keeps the last `capacity` changes, at about 50 bytes each. A change is an event, or an observer
     /// being armed differently. Memory is taken as they come.
+    ///
+    /// It keeps fewer if long errors and values would take it past 100 bytes for each, or past 1 MB if
+    /// that is more. An error is taken to be as large as its message.
     #[must_use]
     pub fn new(capacity: usize) -> Self {
-        let (nodes, pages, baseline, settled) = Default::default();
-        Self { capacity, nodes, agent: 0, pages, skipped: 0, len: 0, dropped: 0, baseline, settled, generation: 0 }
+        Self::limited(Size { changes: capacity, bytes: capacity.saturating_mul(BYTES_PER_CHANGE).max(LEAST_BYTES) })
+    }
+
+    pub(crate) fn limited(limit: Size) -> Self {
+        let (settled, nodes, values, shut) = Default::default();
+        Self { log: Log::new(limit, 1), settled, nodes, values, shut, is_under_way: false }
     }
 
     /// The events that it holds, oldest first.
     pub fn events(&self) -> impl Iterator<Item = TraceEvent<'_>> {
-        self.records_from(0).filter_map(|record| match &record.change {
-            Change::Event(kind) => Some(record.moment.event(self.nodes.get(record.node), kind.clone())),
-            Change::Arming(_) => None,
+        self.log.records_from(0).filter_map(|record| {
+            let kind = match &record.change {
+                Change::Event(kind) => kind.clone(),
+                Change::UnderWay => TraceKind::Entered,
+                _ => return None,
+            };
+            Some(record.moment.event(self.nodes.get(record.node()), kind))
         })
     }
 
     /// How many changes it has dropped to make room.
     #[must_use]
     pub fn dropped(&self) -> u64 {
-        self.dropped
+        self.log.dropped_changes
     }
 
-    /// The kept records, from the one with this number on.
-    pub(crate) fn records_from(&self, number: u64) -> impl Iterator<Item = &Record> {
-        let ahead = usize::try_from(number.saturating_sub(self.dropped)).map_or(self.len, |ahead| ahead.min(self.len));
-        let start = self.skipped + ahead;
-        self.pages.iter().skip(start / PAGE).flat_map(|page| page.iter()).skip(start % PAGE)
+    #[cfg(feature = "viewer")]
+    pub(crate) fn nodes(&self) -> &Nodes {
+        &self.nodes
     }
 
-    fn total(&self) -> u64 {
-        self.dropped + self.len as u64
+    pub(crate) fn follows(&self, node: Node<'_>) -> bool {
+        self.nodes.are_of_the_same_agent(node.nodes)
     }
 
-    fn follows(&self, node: Node<'_>) -> bool {
-        node.nodes.identity() == self.agent
-    }
-
-    fn push<Kind>(&mut self, event: &TraceEvent<'_, Kind>, change: Change) {
-        let record = Record { number: self.total(), moment: event.moment(), node: event.node.index(), change };
-        match self.pages.back_mut().filter(|page| page.len() < PAGE) {
-            Some(page) => Shared::make_mut(page).push(record),
-            None => self.pages.push_back(Shared::new(alloc::vec![record])),
-        }
-        self.len += 1;
-        if self.len > self.capacity {
-            self.drop_oldest();
-        }
-    }
-
-    fn drop_oldest(&mut self) {
-        let oldest = &self.pages[0][self.skipped];
-        if !matches!(oldest.change, Change::Event(TraceKind::Aborts(_) | TraceKind::Erred(_) | TraceKind::MissedSignal))
-        {
-            self.baseline.insert((oldest.node, matches!(oldest.change, Change::Arming(_))), oldest.clone());
-        }
-        (self.skipped, self.len, self.dropped) = (self.skipped + 1, self.len - 1, self.dropped + 1);
-        if self.skipped == PAGE {
-            self.pages.pop_front();
-            self.skipped = 0;
-        }
-    }
-}
-
-#[cfg(feature = "viewer")]
-impl Recorder {
-    pub(crate) fn capacity(&self) -> usize {
-        self.capacity
-    }
-
-    pub(crate) fn generation(&self) -> u64 {
-        self.generation
-    }
-
-    pub(crate) fn nodes(&self) -> impl Iterator<Item = Node<'_>> {
-        self.nodes.iter()
-    }
-
-    pub(crate) fn baseline(&self) -> impl Iterator<Item = &Record> {
-        self.baseline.values()
-    }
-
-    pub(crate) fn settled(&self) -> (Moment, u64) {
-        self.settled
+    fn push<Kind>(&mut self, event: &TraceEvent<'_, Kind>, change: Change, text_bytes: usize) {
+        self.log.push(Record::new(event.moment(), event.node.index(), change, text_bytes));
     }
 }
 
 impl Tracer for Recorder {
     fn hear(&mut self, event: &TraceEvent<'_>) {
-        if self.follows(event.node) {
-            self.push(event, Change::Event(event.kind.clone()));
+        if !self.follows(event.node) {
+            return;
         }
+        self.values.close(&mut self.log);
+        let text_bytes = match &event.kind {
+            TraceKind::Erred(error) => ERROR_BYTES + clipped(self.log.limit().bytes, format_args!("{error:#}")).len(),
+            _ => 0,
+        };
+        let is_under_way = core::mem::take(&mut self.is_under_way);
+        self.push(event, if is_under_way { Change::UnderWay } else { Change::Event(event.kind.clone()) }, text_bytes);
     }
 
     fn hear_detail(&mut self, event: &TraceEvent<'_, Detail>) {
-        match event.kind {
-            Detail::Attached => {
-                let (nodes, generation) = (event.node.nodes, self.generation + 1);
-                *self = Self { nodes: nodes.clone(), agent: nodes.identity(), generation, ..Self::new(self.capacity) };
+        if !self.follows(event.node) {
+            if event.kind == Detail::Attached {
+                *self = Self { nodes: event.node.nodes.clone(), ..Self::limited(self.log.limit()) };
+                (self.log.first_tick, self.settled.0) = (event.tick + 1, event.moment());
             }
-            _ if !self.follows(event.node) => {}
-            Detail::Rearmed(arming) => self.push(event, Change::Arming(arming)),
-            Detail::Settled => self.settled = (event.moment(), self.total()),
-            Detail::Calling | Detail::Returned | Detail::Polled(_) | Detail::Shut => {}
+            return;
         }
+        if let Detail::Polled(_) = event.kind {
+            // If this look showed no values, those of an earlier one must not pass for its own.
+            self.values.open(event, ValueRole::Read, &mut self.log);
+        }
+        self.values.close(&mut self.log);
+        match event.kind {
+            Detail::Attached => self.push(event, Change::Restarted, 0),
+            Detail::Stopped => {
+                (self.values, self.shut) = Default::default();
+                self.push(event, Change::Stopped, 0);
+                self.settled.1 = self.log.end;
+            }
+            Detail::UnderWay => self.is_under_way = true,
+            Detail::Rearmed(arming) => {
+                self.shut.is_news |= arming == Arming::Pending;
+                self.push(event, Change::Arming(arming), 0);
+            }
+            Detail::Shut => self.shut.hear(event.node.index()),
+            Detail::Settled => {
+                self.shut.settle(event.moment(), &mut self.log);
+                self.settled = (event.moment(), self.log.end);
+            }
+            Detail::Calling | Detail::Returned | Detail::Polled(_) => {}
+        }
+    }
+
+    fn hear_value(&mut self, event: &TraceEvent<'_, Value<'_>>) {
+        if self.wants_values() && self.follows(event.node) {
+            self.values.hear(event, &mut self.log);
+        }
+    }
+
+    /// Only a page shows them.
+    fn wants_values(&self) -> bool {
+        cfg!(feature = "viewer")
     }
 }
 
@@ -180,6 +156,6 @@ impl fmt::Display for Recorder {
 
 impl fmt::Debug for Recorder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Recorder").field("len", &self.len).field("capacity", &self.capacity).finish_non_exhaustive()
+        f.debug_struct("Recorder").field("limit", &self.log.limit()).finish_non_exhaustive()
     }
 }

@@ -89,6 +89,9 @@ impl Tracer for Spans {
 
     fn hear_detail(&mut self, event: &TraceEvent<'_, Detail>) {
         let (node, time) = (event.node.name(), event.time);
+        if event.kind == Detail::Stopped {
+            self.open.clear();
+        }
         // By hand, since a guard object would have to outlive this call and is not `Send`.
         match (event.kind, self.open.get(event.node.index())) {
             (Detail::Calling, Some(Some(span))) => _ = span.with_subscriber(|(id, subscriber)| subscriber.enter(id)),

@@ -28,35 +28,74 @@ use core::fmt;
 /// ```
 pub struct Traced<T, R> {
     tree: T,
+    is_tracing: bool,
     listening: Listening<R>,
 }
 
 struct Listening<R> {
     tracer: R,
+    /// Empty until tracing first starts.
     nodes: Nodes,
     notes: Vec<Notes>,
     moment: Moment,
-    /// The tree came with a run under way, of which the tracer has yet to hear.
+    /// The tracer has yet to hear how the tree stood when tracing started.
     is_behind: bool,
 }
 
 impl<T: Compiled, R: Tracer> Traced<T, R> {
     /// Wraps a tree that `bt!` defines. If a run is under way, as in a tree that was loaded, the next
     /// call begins by telling the tracer that its running nodes are entered.
-    pub fn new(tree: T, mut tracer: R) -> Self {
-        let (nodes, moment) = (Nodes::new(T::State::METADATA), Moment::default());
-        tracer.hear_detail(&moment.event(nodes.get(0), Detail::Attached));
-        let (notes, is_behind) = (vec![Notes::default(); nodes.len()], tree.state().is_running());
-        Self { tree, listening: Listening { tracer, nodes, notes, moment, is_behind } }
+    pub fn new(tree: T, tracer: R) -> Self {
+        let mut traced = Self::stopped(tree, tracer);
+        traced.start_tracing();
+        traced
     }
 
+    /// Wraps a tree, but traces nothing and allocates nothing until [`Traced::start_tracing`].
+    ///
+    /// ```
+    /// # use bt_runtime::prelude::*;
+    /// bt! { tree Nap(cx: ()) { wait(5s); wait(5s) } }
+    ///
+    /// let mut nap = Traced::stopped(Nap::new(), Recorder::new(99));
+    /// nap.tick(&mut (), Time::ZERO);
+    /// nap.start_tracing();
+    /// nap.tick(&mut (), Time::from_secs(5));
+    /// assert!(nap.tracer().events().all(|event| event.tick == 2));
+    /// ```
+    pub fn stopped(tree: T, tracer: R) -> Self {
+        let (nodes, notes, moment) = Default::default();
+        Self { tree, is_tracing: false, listening: Listening { tracer, nodes, notes, moment, is_behind: false } }
+    }
+
+    /// Starts to trace, unless it does already. A run under way goes on, and the next call begins by
+    /// telling the tracer that its running nodes are entered.
+    pub fn start_tracing(&mut self) {
+        if core::mem::replace(&mut self.is_tracing, true) {
+            return;
+        }
+        let listening = &mut self.listening;
+        if listening.nodes.len() == 0 {
+            listening.nodes = Nodes::new(T::State::METADATA);
+        }
+        listening.notes = vec![Notes::default(); listening.nodes.len()];
+        listening.is_behind = self.tree.state().is_running() || listening.moment.tick > 0;
+        listening.tell(Detail::Attached);
+    }
+
+    /// Stops tracing. A run under way goes on, in the code of the plain tree, and ticks are still counted.
+    pub fn stop_tracing(&mut self) {
+        if core::mem::take(&mut self.is_tracing) {
+            self.listening.notes = Vec::new();
+            self.listening.tell(Detail::Stopped);
+        }
+    }
+
+    #[inline(never)]
     fn step<Cx: ?Sized>(&mut self, cx: &mut Cx, step: &mut Step<'_, Cx>, event: Option<&dyn Any>) -> Outcome<T::Value>
     where
         T::State: Machine<Cx>,
     {
-        if step.request() != Request::Halt {
-            self.listening.moment = Moment { tick: self.listening.moment.tick + 1, time: step.now() };
-        }
         self.call(cx, |tree, cx, outer| machine::step(tree, cx, outer, step, event))
     }
 
@@ -71,7 +110,11 @@ impl<T: Compiled, R: Tracer> Traced<T, R> {
         if core::mem::take(&mut self.listening.is_behind) {
             let view = self.tree.inspect(cx);
             let Listening { tracer, nodes, moment, .. } = &mut self.listening;
-            view.running().for_each(|node| tracer.hear(&moment.event(nodes.get(node.index()), TraceKind::Entered)));
+            for node in view.running().map(|node| nodes.get(node.index())) {
+                tracer.hear_detail(&moment.event(node, Detail::UnderWay));
+                tracer.hear(&moment.event(node, TraceKind::Entered));
+            }
+            self.tree.state().inspect(cx, &mut self.listening.relay::<T::State>());
         }
         let settling = Settling { traced: self, cx };
         call(&mut settling.traced.tree, settling.cx, &mut settling.traced.listening.relay())
@@ -101,7 +144,12 @@ impl<T: Compiled, R> Traced<T, R> {
         &mut self.listening.tracer
     }
 
-    /// Stops tracing. A run under way goes on.
+    /// Whether the tracer hears what the tree does.
+    pub fn is_tracing(&self) -> bool {
+        self.is_tracing
+    }
+
+    /// Takes the tree out. A run under way goes on.
     pub fn into_parts(self) -> (T, R) {
         (self.tree, self.listening.tracer)
     }
@@ -113,6 +161,17 @@ impl<T: Compiled, R> Traced<T, R> {
 }
 
 impl<R: Tracer> Listening<R> {
+    fn tell(&mut self, detail: Detail) {
+        self.tracer.hear_detail(&self.moment.event(self.nodes.get(0), detail));
+    }
+
+    #[inline]
+    fn count(&mut self, request: Request, time: Time) {
+        if request != Request::Halt {
+            self.moment = Moment { tick: self.moment.tick + 1, time };
+        }
+    }
+
     fn relay<S>(&mut self) -> Relay<'_, S, R> {
         Relay::new(Cursor::new(&self.nodes), &mut self.notes, &mut self.tracer, self.moment)
     }
@@ -126,11 +185,11 @@ struct Settling<'a, T: Compiled<State: Machine<Cx>>, R: Tracer, Cx: ?Sized> {
 
 impl<T: Compiled<State: Machine<Cx>>, R: Tracer, Cx: ?Sized> Drop for Settling<'_, T, R, Cx> {
     fn drop(&mut self) {
-        let Traced { tree, listening } = self.traced;
+        let Traced { tree, listening, .. } = self.traced;
         if T::State::ARMS {
             tree.state().inspect(self.cx, &mut listening.relay::<T::State>());
         }
-        listening.tracer.hear_detail(&listening.moment.event(listening.nodes.get(0), Detail::Settled));
+        listening.tell(Detail::Settled);
     }
 }
 
@@ -138,26 +197,33 @@ impl<Cx: ?Sized, Value, Event, T, R: Tracer> Tree<Cx, Value, Event> for Traced<T
 where
     T: Tree<Cx, Value, Event> + Compiled<Value = Value, State: Machine<Cx>>,
 {
+    #[inline]
     fn tick(&mut self, cx: &mut Cx, now: Time) -> Outcome<Value> {
-        self.step(cx, &mut Step::new(now), None)
+        self.listening.count(Request::Tick, now);
+        if self.is_tracing { self.step(cx, &mut Step::new(now), None) } else { self.tree.tick(cx, now) }
     }
 
     fn tick_with(&mut self, cx: &mut Cx, step: &mut Step<'_, Cx>) -> Outcome<Value> {
-        self.step(cx, step, None)
+        self.listening.count(step.request(), step.now());
+        if self.is_tracing { self.step(cx, step, None) } else { self.tree.tick_with(cx, step) }
     }
 
     fn process_with(&mut self, cx: &mut Cx, step: &mut Step<'_, Cx>, event: &Event) -> Outcome<Value>
     where
         Event: 'static,
     {
-        self.step(cx, step, Some(event))
+        self.listening.count(step.request(), step.now());
+        if self.is_tracing { self.step(cx, step, Some(event)) } else { self.tree.process_with(cx, step, event) }
     }
 
     fn halt(&mut self, cx: &mut Cx) {
-        self.step(cx, &mut Step::new(self.listening.moment.time).with_request(Request::Halt), None);
+        self.tick_with(cx, &mut Step::new(self.listening.moment.time).with_request(Request::Halt));
     }
 
     fn reset(&mut self, cx: &mut Cx) {
+        if !self.is_tracing {
+            return self.tree.reset(cx);
+        }
         self.call(cx, |tree, cx, outer| {
             machine::reset(tree, cx, Reporting { outer, on_error: |_: &mut Cx, _: &_| {} })
         });

@@ -1,32 +1,51 @@
 //! Records as JSON, in the form that `page/recording.js` reads.
 
-use crate::Outcome;
-use crate::trace::{AbortMode, Arming, Change, Node, Record, Recorder, TraceKind};
+use crate::trace::log::{Change, Record};
+use crate::trace::{AbortMode, Arming, Node, Recorder, TraceKind, ValueRole};
+use crate::{NodeMetadata, Outcome};
 use serde::Serialize;
+use std::collections::HashMap;
 use std::format;
 use std::string::{String, ToString};
 use std::vec::Vec;
 
+/// More than the highest [`code`].
+const CODES: usize = 32;
+
+/// Some of one agent's records.
 #[derive(Serialize)]
-struct Batch {
+pub struct Batch {
+    agent: u64,
     /// What the page asks with to get the records after these.
-    bookmark: String,
+    bookmark: u64,
     /// Present if the page must drop what it has and start from here.
     start: Option<Start>,
+    /// How many bytes the program keeps of this agent, at most.
+    capacity: usize,
     /// The last tick, and its time.
     last: (u64, f64),
-    /// Each tick that has records, its time, and the records as `node * 16 + code`.
+    /// Each tick that has records, its time, and the records as `node * CODES + code`.
     moments: Vec<(u64, f64, Vec<usize>)>,
-    /// The message of each error among the records.
-    errors: Vec<String>,
+    /// For each error and each set of values among the records, its position in `texts`.
+    said: Vec<usize>,
+    texts: Vec<String>,
 }
 
 #[derive(Serialize)]
 struct Start {
-    nodes: Vec<Described>,
+    /// A position in [`Trees`].
+    tree: usize,
     /// The first tick whose records are all here. Earlier ones only say how each node stood.
     first: u64,
-    capacity: usize,
+}
+
+/// The trees that some batches are about, each described once.
+#[derive(Default, Serialize)]
+#[serde(transparent)]
+pub struct Trees {
+    described: Vec<Vec<Described>>,
+    #[serde(skip)]
+    roots: Vec<&'static NodeMetadata>,
 }
 
 #[derive(Serialize)]
@@ -43,38 +62,51 @@ struct Described {
     source: String,
 }
 
-/// The records since `bookmark`, or all of them if it is from another recording or too old.
-/// `server` tells one run of the program from the next.
-pub fn json(recorder: &Recorder, server: &str, bookmark: Option<&str>) -> String {
-    let (recording, (last, end)) = (format!("{server}-{}-", recorder.generation()), recorder.settled());
-    let next = bookmark.and_then(|bookmark| bookmark.strip_prefix(&recording)?.parse().ok());
-    let next = next.filter(|next| (recorder.dropped()..=end).contains(next));
-
-    let mut baseline: Vec<_> = recorder.baseline().filter(|_| next.is_none()).collect();
-    baseline.sort_by_key(|record| record.number);
-    let start = next.is_none().then(|| Start {
-        nodes: recorder.nodes().map(describe).collect(),
-        first: last.tick.min(baseline.last().map_or(0, |record| record.moment.tick) + 1),
-        capacity: recorder.capacity(),
-    });
-    let (bookmark, last) = (format!("{recording}{end}"), (last.tick, millis(last.time)));
-    let mut batch = Batch { bookmark, start, last, moments: Vec::new(), errors: Vec::new() };
-    // A tick that is under way waits for the next batch.
-    let records = baseline.into_iter().chain(recorder.records_from(next.unwrap_or(0)));
-    records.take_while(|record| record.number < end).for_each(|record| batch.add(record));
-    serde_json::to_string(&batch).expect("a batch holds only numbers, strings and lists")
-}
-
 impl Batch {
-    fn add(&mut self, Record { moment, node, change, .. }: &Record) {
-        let packed = node * 16 + code(change);
+    /// The records since `bookmark`, or all of them if there is none or it is too old.
+    pub fn new(agent: u64, recorder: &Recorder, bookmark: Option<u64>, trees: &mut Trees) -> Self {
+        let (log, (last, end)) = (&recorder.log, recorder.settled);
+        let next = bookmark.filter(|next| (log.start..=end).contains(next));
+        let (moments, said, texts) = Default::default();
+        let start = next.is_none().then(|| Start { tree: trees.position(recorder), first: log.first_tick });
+        let (capacity, last) = (log.limit().bytes, (last.tick, millis(last.time)));
+        let mut batch = Self { agent, bookmark: end, start, capacity, last, moments, said, texts };
+
+        let (from, mut positions) = (next.unwrap_or(log.start), HashMap::new());
+        // A tick that is under way waits for the next batch.
+        let kept = log.records_from(from).take(end.saturating_sub(from) as usize);
+        let baseline = next.is_none().then(|| log.baseline()).into_iter().flatten();
+        baseline.chain(kept).for_each(|record| batch.add(record, &mut positions));
+        batch.texts.resize(positions.len(), String::new());
+        positions.into_iter().for_each(|(text, position)| batch.texts[position] = text);
+        batch
+    }
+
+    fn add(&mut self, record: &Record, positions: &mut HashMap<String, usize>) {
+        let (packed, moment) = (record.node() * CODES + code(&record.change), record.moment);
         match self.moments.last_mut() {
             Some((tick, _, records)) if *tick == moment.tick => records.push(packed),
             _ => self.moments.push((moment.tick, millis(moment.time), std::vec![packed])),
         }
-        if let Change::Event(TraceKind::Erred(error)) = change {
-            self.errors.push(error.to_string());
-        }
+        let text = match &record.change {
+            Change::Event(TraceKind::Erred(error)) => super::message::text_of(error),
+            Change::Values(_, text) => text.to_string(),
+            _ => return,
+        };
+        let next = positions.len();
+        self.said.push(*positions.entry(text).or_insert(next));
+    }
+}
+
+impl Trees {
+    fn position(&mut self, recorder: &Recorder) -> usize {
+        let root = recorder.nodes().get(0).metadata();
+        // A constant can have several addresses.
+        self.roots.iter().position(|known| std::ptr::eq(*known, root) || *known == root).unwrap_or_else(|| {
+            self.roots.push(root);
+            self.described.push(recorder.nodes().iter().map(describe).collect());
+            self.roots.len() - 1
+        })
     }
 }
 
@@ -82,19 +114,27 @@ impl Batch {
 fn code(change: &Change) -> usize {
     match change {
         Change::Event(TraceKind::Entered) => 0,
-        Change::Event(TraceKind::Ended(Outcome::Failure(failure))) if failure.is_timeout() => 3,
-        Change::Event(TraceKind::Ended(Outcome::Failure(_))) => 2,
-        Change::Event(TraceKind::Ended(_)) => 1,
-        Change::Event(TraceKind::Halted) => 4,
-        Change::Event(TraceKind::Aborts(AbortMode::OwnChild)) => 5,
-        Change::Event(TraceKind::Aborts(AbortMode::LowerPriority)) => 6,
-        Change::Event(TraceKind::Aborts(AbortMode::Retrigger)) => 7,
-        Change::Event(TraceKind::Erred(_)) => 8,
-        Change::Event(TraceKind::MissedSignal) => 9,
-        Change::Arming(Arming::Unarmed) => 10,
-        Change::Arming(Arming::WhileFalse) => 11,
-        Change::Arming(Arming::WhileTrue) => 12,
-        Change::Arming(Arming::Pending) => 13,
+        Change::UnderWay => 1,
+        Change::Event(TraceKind::Ended(Outcome::Failure(failure))) if failure.is_timeout() => 4,
+        Change::Event(TraceKind::Ended(Outcome::Failure(_))) => 3,
+        Change::Event(TraceKind::Ended(_)) => 2,
+        Change::Event(TraceKind::Halted) => 5,
+        Change::Event(TraceKind::Aborts(AbortMode::OwnChild)) => 6,
+        Change::Event(TraceKind::Aborts(AbortMode::LowerPriority)) => 7,
+        Change::Event(TraceKind::Aborts(AbortMode::Retrigger)) => 8,
+        Change::Event(TraceKind::Erred(_)) => 9,
+        Change::Event(TraceKind::MissedSignal) => 10,
+        Change::Arming(Arming::Unarmed) => 11,
+        Change::Arming(Arming::WhileFalse) => 12,
+        Change::Arming(Arming::WhileTrue) => 13,
+        Change::Arming(Arming::Pending) => 14,
+        Change::Values(ValueRole::Read, _) => 15,
+        Change::Values(ValueRole::Binding, _) => 16,
+        Change::Values(ValueRole::Argument, _) => 17,
+        Change::Values(ValueRole::Score, _) => 18,
+        Change::Shut => 19,
+        Change::Stopped => 20,
+        Change::Restarted => 21,
     }
 }
 

@@ -1,110 +1,91 @@
-//! The read-only HTTP server behind a live page.
+//! What the read-only server behind a live page answers.
 
-use super::{SharedRecorder, batch, html};
-use std::io::{self, Cursor};
-use std::net::{Ipv4Addr, TcpListener};
+use super::audience::Audience;
+use super::http::{Listener, Reply, TEXT};
+use super::roster::Roster;
+use super::update::{self, Wish};
+use super::{html, lock};
+use httparse::Request;
+use std::io;
 use std::string::{String, ToString};
-use std::sync::Arc;
-use std::thread::{self, JoinHandle};
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::sync::{Arc, Mutex};
+use std::time::{SystemTime, UNIX_EPOCH};
 use std::vec::Vec;
-use tiny_http::{Header, Method, Request, Response};
 
 const HTML: &str = "text/html; charset=utf-8";
-const TEXT: &str = "text/plain; charset=utf-8";
 
 pub struct Server {
-    pub port: u16,
-    http: Arc<tiny_http::Server>,
-    dispatcher: Option<JoinHandle<()>>,
+    pub site: Arc<Site>,
+    pub listener: Listener,
 }
 
 impl Server {
-    pub fn start(port: u16, recorder: SharedRecorder) -> io::Result<Self> {
-        let listener = listen(port)?;
-        let port = listener.local_addr()?.port();
-        let http = Arc::new(tiny_http::Server::from_listener(listener, None).map_err(io::Error::other)?);
-        let started = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
-        let (requests, site) = (Arc::clone(&http), Arc::new(Site { recorder, id: started.as_nanos().to_string() }));
-        let dispatcher = thread::Builder::new().name("bt-viewer".into()).spawn(move || {
-            for request in requests.incoming_requests() {
-                // A thread each, so that a client that stops reading holds up nobody else. If one cannot
-                // be had, dropping the request answers it with an error.
-                let site = Arc::clone(&site);
-                let _ = thread::Builder::new().spawn(move || {
-                    let response = site.answer(&request);
-                    request.respond(response)
-                });
-            }
-        })?;
-        Ok(Self { port, http, dispatcher: Some(dispatcher) })
+    pub fn start(port: u16, roster: Roster) -> io::Result<Self> {
+        let run = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos().to_string();
+        let site = Arc::new(Site { roster: Mutex::new(roster), audience: Audience::default(), run });
+        let served = site.clone();
+        Ok(Self { site, listener: Listener::start(port, move |request, reply| served.answer(request, reply))? })
     }
-}
-
-/// A server that has just been dropped frees its port a moment later, on a thread that cannot be joined.
-fn listen(port: u16) -> io::Result<TcpListener> {
-    let bind = || TcpListener::bind((Ipv4Addr::LOCALHOST, port));
-    for _ in 0..100 {
-        match bind() {
-            Err(error) if error.kind() == io::ErrorKind::AddrInUse => thread::sleep(Duration::from_millis(10)),
-            result => return result,
-        }
-    }
-    bind()
 }
 
 impl Drop for Server {
     fn drop(&mut self) {
-        self.http.unblock();
-        let _ = self.dispatcher.take().map(JoinHandle::join);
+        self.site.audience.end();
     }
 }
 
-struct Site {
-    recorder: SharedRecorder,
-    id: String,
+pub struct Site {
+    pub roster: Mutex<Roster>,
+    pub audience: Audience,
+    run: String,
 }
 
 impl Site {
-    fn answer(&self, request: &Request) -> Response<Cursor<Vec<u8>>> {
+    pub fn to_html(&self) -> String {
+        html::page(Some(&self.update(&Wish::everything(), false)))
+    }
+
+    fn update(&self, wish: &Wish, has_ended: bool) -> String {
+        let agents = lock(&self.roster).agents();
+        update::json(&self.run, &agents, wish, has_ended)
+    }
+
+    fn answer(&self, request: &Request<'_, '_>, reply: Reply<'_>) -> io::Result<()> {
         if !is_local(request) {
-            return response(403, TEXT, "The viewer answers only its own page, at localhost or 127.0.0.1.\n".into());
+            let refusal = "The viewer answers only its own page, at localhost or 127.0.0.1.\n";
+            return reply.send("403 Forbidden", TEXT, refusal);
         }
-        if !matches!(request.method(), Method::Get | Method::Head) {
-            return response(405, TEXT, "The viewer is read-only.\n".into()).with_header(header("Allow", "GET, HEAD"));
+        if !matches!(request.method, Some("GET" | "HEAD")) {
+            return reply.send("405 Method Not Allowed", TEXT, "The viewer is read-only.\n");
         }
-        let (path, bookmark) = request.url().split_once('?').unwrap_or((request.url(), ""));
-        match path {
-            "/" => response(200, HTML, html::page(None)),
-            "/recording.html" => response(200, HTML, self.recorder.snapshot().to_html()),
-            "/changes" => {
-                response(200, "application/json", batch::json(&self.recorder.snapshot(), &self.id, Some(bookmark)))
-            }
-            _ => response(404, TEXT, "The viewer has no such page.\n".into()),
+        let url = request.path.unwrap_or_default();
+        match url.split_once('?').unwrap_or((url, "")) {
+            ("/", _) => reply.send("200 OK", HTML, &html::page(None)),
+            ("/recording.html", _) => reply.send("200 OK", HTML, &self.to_html()),
+            ("/changes", query) => self.send_changes(&Wish::parse(query, &self.run), reply),
+            _ => reply.send("404 Not Found", TEXT, "The viewer has no such page.\n"),
         }
+    }
+
+    fn send_changes(&self, wish: &Wish, reply: Reply<'_>) -> io::Result<()> {
+        let has_ended = self.audience.admit(wish.page);
+        let sent = reply.send("200 OK", "application/json", &self.update(wish, has_ended));
+        if let Some(page) = wish.page {
+            self.audience.served(page, sent.is_ok() && !has_ended);
+        }
+        sent
     }
 }
 
 /// A foreign `Host` is a site that points its own name at loopback; a foreign `Origin` is another
 /// site's script. Any port will do, since a tunnel may have changed it.
-fn is_local(request: &Request) -> bool {
-    let values = |name| request.headers().iter().filter(move |h| h.field.equiv(name)).map(|h| h.value.as_str());
+fn is_local(request: &Request<'_, '_>) -> bool {
+    let values = |name| {
+        let named = request.headers.iter().filter(move |header| header.name.eq_ignore_ascii_case(name));
+        named.map(|header| str::from_utf8(header.value).unwrap_or_default())
+    };
     let [host] = values("Host").collect::<Vec<_>>()[..] else { return false };
     let name = host.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok()).map_or(host, |(name, _)| name);
     ["127.0.0.1", "localhost", "[::1]"].iter().any(|local| name.eq_ignore_ascii_case(local))
         && values("Origin").all(|origin| origin.strip_prefix("http://") == Some(host))
-}
-
-fn response(status: u16, content_type: &str, body: String) -> Response<Cursor<Vec<u8>>> {
-    Response::from_data(body)
-        .with_status_code(status)
-        .with_header(header("Content-Type", content_type))
-        .with_header(header("Cache-Control", "no-store"))
-        .with_header(header("X-Content-Type-Options", "nosniff"))
-        .with_header(header("X-Frame-Options", "DENY"))
-        .with_header(header("Cross-Origin-Resource-Policy", "same-origin"))
-}
-
-fn header(name: &str, value: &str) -> Header {
-    Header::from_bytes(name, value).expect("headers here are plain ASCII")
 }

@@ -18,14 +18,17 @@ const browser = await chromium.launch({ executablePath });
 after(() => browser.close());
 
 export async function open(t, url, options = {}) {
-  const page = await browser.newPage({ viewport: { width: 1440, height: 860 }, ...options });
+  const page = await browser.newPage({ viewport: { width: 1366, height: 700 }, ...options });
   const problems = [];
   page.on("pageerror", (error) => problems.push(error.stack));
   page.on(
     "console",
     (line) => line.type() === "error" && !line.text().includes("net::ERR_") && problems.push(line.text()),
   );
-  page.on("request", (request) => request.url().startsWith(url) || problems.push(`fetched ${request.url()}`));
+  page.on(
+    "request",
+    (request) => request.url().replace("blob:", "").startsWith(url) || problems.push(`fetched ${request.url()}`),
+  );
   t.after(async () => {
     await page.screenshot({ path: join(folder, `${t.name.replace(/\W+/g, "-")}.png`) });
     await page.close();
@@ -43,3 +46,12 @@ export const texts = (page, selector) => page.locator(selector).allTextContents(
 export const row = (page, name) => page.locator(".node > b").getByText(name, { exact: true });
 export const tick = async (page) => Number(await page.inputValue("#scrubber"));
 export const seek = (page, to) => page.fill("#scrubber", String(to));
+export const agents = (page) => texts(page, "#agents li > b");
+
+/** Finds a node by a name that no other heading has, and gives what the panel says of it. */
+export async function ask(page, name, part = "#standing") {
+  await press(page, "Escape", "/");
+  await page.fill("#search", `${name}:`);
+  await press(page, "Enter");
+  return page.textContent(part);
+}

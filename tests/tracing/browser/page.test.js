@@ -2,9 +2,10 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { fileUrl, fixture, open, press, row, seek, texts, tick } from "./harness.js";
+import { ask, fileUrl, fixture, open, press, row, seek, texts, tick } from "./harness.js";
 
 const story = fileUrl("story.html");
+const puzzle = fileUrl("puzzle.html");
 const withStatus = (page, status) => texts(page, `.node[data-status=${status}] > b`);
 
 test("nodes have the colours of their statuses", async (t) => {
@@ -88,9 +89,13 @@ test("a selected node says why it did or did not run, and where it is written", 
   const page = await open(t, story);
   const expected = [
     [1, "flee", "Not reached. alarmed: Failed in tick 1. It refused entry: *scene.alarm was false."],
-    [5, "sulk", "Not reached: selector is at timeout(3s)."],
+    [5, "sulk", "Outranked by timeout(3s), an earlier branch that is running."],
     [7, "chase", "Halted in tick 7. timeout(3s) ran out."],
-    [3, "rest", "Halted in tick 3. bb_key_exists(scene.target) turned true, so hunting took over and halted rest."],
+    [
+      3,
+      "rest",
+      "Outranked by hunting, an earlier branch that is running. Before that: Halted in tick 3. bb_key_exists(scene.target) turned true, so hunting took over and halted rest.",
+    ],
     [20, "rest", "Halted in tick 20. The whole tree was halted from outside."],
   ];
   for (const [at, name, words] of expected) {
@@ -114,7 +119,79 @@ test("a selected guard shows what it can abort", async (t) => {
   assert.deepEqual(await texts(page, ".node.reach > b"), [...inside, "forgetful", "running", "rest"]);
   await seek(page, 9);
   await row(page, "alarmed").click();
-  assert.match(await page.textContent("#arming"), /^Its abort is pending/);
+  assert.match(await page.textContent("#arming"), /^Its abort has been pending since tick 9. It waits .*: door\.$/);
+});
+
+test("a guard that turned true under a higher branch is outranked", async (t) => {
+  const page = await open(t, puzzle);
+  await seek(page, 4);
+  assert.match(await ask(page, "hunt"), /^Outranked by panic, an earlier branch that is running\./);
+  assert.equal(await page.textContent("#arming"), "Armed, but it does not look while it is outranked by panic.");
+});
+
+test("of two timeouts, only the one that ran out timed out", async (t) => {
+  const page = await open(t, puzzle);
+  await seek(page, 3);
+  assert.equal(await ask(page, "outer"), "Failed in tick 3. inner had failed. inner ran out and halted running.");
+  assert.deepEqual(await texts(page, ".event"), ["runninghalted", "innertimed out", "outerfailed"]);
+  assert.equal(await page.locator(".incident").count(), 1);
+});
+
+test("a guard whose branch fails before reaching it did not take over", async (t) => {
+  const page = await open(t, puzzle);
+  await seek(page, 5);
+  assert.equal(
+    await page.textContent(".incident"),
+    "Abort: lower priorityscene.shut turned true, so wanted halted loaf. But its branch errand was over before " +
+      "reaching it: Failed in tick 5. allowed had failed. scene.limit == 0 was false.",
+  );
+});
+
+test("a false decision, a false loop and a pending abort give their conditions", async (t) => {
+  const page = await open(t, puzzle);
+  await seek(page, 6);
+  assert.equal(
+    await ask(page, "spend"),
+    "Not reached. choice: Succeeded in tick 1. scene.limit > 5 was false (scene.limit = 0).",
+  );
+  assert.match(await ask(page, "count"), /^Not reached\. repeat_while.* scene\.limit > 7 was false\.$/);
+  assert.equal(
+    await ask(page, "sally", "#arming"),
+    "Its abort has been pending since tick 5. drawbridge is shut: scene.limit == 0 was false.",
+  );
+});
+
+test("values are shown beside a guard that fired, and stay text", async (t) => {
+  const page = await open(t, puzzle);
+  await seek(page, 2);
+  assert.match(await page.textContent(".incident"), /alarm turned true \(hp = 13\), so panic took over/);
+  assert.equal(await page.$eval(".blamed", (row) => getComputedStyle(row, "::after").content), '"hp = 13"');
+  await ask(page, "flight");
+  assert.deepEqual(await texts(page, ".value"), [
+    "Arguments: goal = </script><img src=x onerror='window.hacked = 1'>",
+    "Bound: spot = (3, 4)",
+    "Score: fear = 0.5",
+  ]);
+  assert.equal(await page.locator("img").count(), 0);
+});
+
+test("Find counts, gives paths, zooms to the match and hands the keys back", async (t) => {
+  const page = await open(t, fileUrl("army.html"));
+  await press(page, "u", "/", ..."work(47");
+  assert.equal(await page.textContent("#match-count"), "28 found");
+  assert.match(await page.textContent("#matches li"), /^work\(47\)Army › Company\(3\) › Squad\(bit\) › Drill/);
+  await press(page, "Enter", "n", "n", "N", "ArrowRight");
+  assert.deepEqual([await page.textContent("#match-count"), await tick(page)], ["2 of 28", 2]);
+  assert.match(await page.textContent("#path"), /Squad\(bit \+ 1\)/);
+  const [match, stage] = await Promise.all([".selected", "#stage"].map((part) => page.locator(part).boundingBox()));
+  assert.ok(match.height >= 21 && Math.abs(match.y - stage.y - stage.height / 2) < 30);
+});
+
+test("an error of 2 KB in every tick makes a page of bounded size", async (t) => {
+  assert.ok(fixture("moaner.html").length < 17 << 20);
+  const page = await open(t, fileUrl("moaner.html"));
+  await press(page, "End");
+  assert.match(await page.textContent(".incident"), / {2000}30000/);
 });
 
 test("subtrees fold, and a search unfolds", async (t) => {

@@ -7,6 +7,7 @@ const MARGIN = 20;
 const LEGEND_HEIGHT = 30;
 /** A pointer that has moved less than this is clicking. */
 const DRAG_PIXELS = 4;
+const AIMING_MILLIS = 3000;
 
 export class Camera {
   #stage = byId("stage");
@@ -15,6 +16,9 @@ export class Camera {
   #y = 0;
   #scale = 1;
   #pressed = { x: 0, y: 0 };
+  #pointedAt = -Infinity;
+  /** Whether the user has chosen the view since it was last fitted. */
+  isSteered = false;
 
   constructor() {
     this.#stage.addEventListener("wheel", (event) => {
@@ -23,11 +27,13 @@ export class Camera {
       this.zoom(2 ** (-pixels / (event.ctrlKey ? 100 : 500)), event.clientX, event.clientY);
     });
     this.#stage.addEventListener("pointermove", (event) => {
+      this.#pointedAt = performance.now();
       if (!event.buttons) return;
       const isDragging = this.#stage.hasPointerCapture(event.pointerId);
       if (isDragging || Math.hypot(event.clientX - this.#pressed.x, event.clientY - this.#pressed.y) > DRAG_PIXELS) {
         // The capture also keeps the release from clicking a node.
         this.#stage.setPointerCapture(event.pointerId);
+        this.isSteered = true;
         this.pan(event.clientX - this.#pressed.x, event.clientY - this.#pressed.y);
         this.#pressed = { x: event.clientX, y: event.clientY };
       }
@@ -35,6 +41,11 @@ export class Camera {
     for (const type of /** @type {const} */ (["pointerdown", "pointerenter"])) {
       this.#stage.addEventListener(type, (event) => (this.#pressed = { x: event.clientX, y: event.clientY }));
     }
+  }
+
+  /** Whether the pointer may be on its way to a node. */
+  get isAimedAt() {
+    return this.#stage.matches(":hover") && performance.now() < this.#pointedAt + AIMING_MILLIS;
   }
 
   /** @param {number} right @param {number} down */
@@ -50,6 +61,7 @@ export class Camera {
     const [fixedX, fixedY] = [(x ?? left + width / 2) - left, (y ?? top + height / 2) - top];
     const change = clamp(this.#scale * factor, 0.02, 3) / this.#scale;
     this.#scale *= change;
+    this.isSteered = true;
     this.pan((fixedX - this.#x) * (1 - change), (fixedY - this.#y) * (1 - change));
   }
 
@@ -61,6 +73,7 @@ export class Camera {
 
   /** @param {{ width: number, height: number }} size */
   fit(size, leastScale = 0.02) {
+    this.isSteered = false;
     this.#scale = Math.max(leastScale, this.scaleToFit(size));
     this.#x = (this.#stage.clientWidth - size.width * this.#scale) / 2;
     this.#y = (this.#stage.clientHeight - LEGEND_HEIGHT - size.height * this.#scale) / 2;
@@ -75,6 +88,16 @@ export class Camera {
     this.pan(
       nudge(this.#x, clientWidth - width * this.#scale),
       nudge(this.#y, clientHeight - LEGEND_HEIGHT - height * this.#scale),
+    );
+  }
+
+  /** @param {Element} target It is brought to the middle, at full size or more. */
+  zoomTo(target) {
+    this.zoom(Math.max(1, 1 / this.#scale));
+    const [inner, outer] = [target.getBoundingClientRect(), this.#stage.getBoundingClientRect()];
+    this.pan(
+      (outer.left + outer.right - inner.left - inner.right) / 2,
+      (outer.top + outer.bottom - inner.top - inner.bottom) / 2,
     );
   }
 

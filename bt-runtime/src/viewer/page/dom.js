@@ -2,6 +2,8 @@
 
 /** @typedef {Node | string} Content */
 
+const NUMBERS = new Intl.NumberFormat("en-US");
+
 /** @param {string} id */
 export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
@@ -48,4 +50,7 @@ export function update(parent, children) {
 export const clamp = (value, least, most) => Math.max(least, Math.min(most, value));
 
 /** @param {number} number */
-export const grouped = (number) => number.toLocaleString("en-US");
+export const grouped = (number) => NUMBERS.format(number);
+
+/** @param {number} count @param {string} noun */
+export const counted = (count, noun) => `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;

@@ -1,18 +1,20 @@
 // Connects the keyboard, the buttons and the recording's source to the session.
 
-import { byId } from "./dom.js";
+import { byId, counted } from "./dom.js";
+import { Finder } from "./finder.js";
+import { Game } from "./game.js";
+import { Link } from "./link.js";
+import { Roster } from "./roster.js";
+import { save } from "./save.js";
 import { Session } from "./session.js";
 
-/** @import { Batch } from "./recording.js" */
+/** @import { Update } from "./game.js" */
 
-const POLL_MILLIS = 100;
-const RETRY_MILLIS = 1000;
-const PATIENCE_MILLIS = 15000;
-
-/** @type {Batch | null} */
+/** @type {Update[] | null} */
 const embedded = JSON.parse(byId("recording").textContent);
-const session = new Session(embedded === null);
-const search = /** @type {HTMLInputElement} */ (byId("search"));
+const game = new Game();
+const session = new Session(embedded === null, drawHeader);
+const [finder, roster, link] = [new Finder(session), new Roster(game, session), new Link(game, session)];
 
 const incidentLists = () => [session.recording.aborts, session.recording.errors];
 const selectedLists = () => session.selected && [session.recording.histories[session.selected.index]];
@@ -40,7 +42,14 @@ const commands = {
   zoomIn: { keys: ["+", "="], run: () => session.camera.zoom(1.25) },
   zoomOut: { keys: ["-"], run: () => session.camera.zoom(0.8) },
   fit: { keys: ["0"], run: () => session.fit() },
-  find: { keys: ["/"], run: () => search.select() },
+  find: { keys: ["/"], run: () => finder.open() },
+  nextMatch: { keys: ["n"], run: () => finder.step(1) },
+  previousMatch: { keys: ["N"], run: () => finder.step(-1) },
+  findAgent: { keys: ["a", "A"], run: () => roster.find() },
+  previousAgent: { keys: ["Shift+ArrowUp"], run: () => roster.step(-1) },
+  nextAgent: { keys: ["Shift+ArrowDown"], run: () => roster.step(1) },
+  toggleRoster: { keys: ["l", "L"], run: () => roster.toggle() },
+  save: { keys: [], run: () => link.withAll(() => save(game)) },
   theme: { keys: ["t", "T"], run: toggleTheme },
 };
 
@@ -54,7 +63,8 @@ addEventListener("keydown", (event) => {
   // Some keyboards need AltGr, which counts as Ctrl and Alt, for a bracket.
   const isShortcut = event.metaKey || ((event.ctrlKey || event.altKey) && !"[]".includes(event.key));
   const activates = [" ", "Enter"].includes(event.key) && document.activeElement?.matches("button, a");
-  if (isShortcut || activates || event.target === search) return;
+  const isTyping = event.target instanceof HTMLInputElement && event.target.type === "search";
+  if (isShortcut || activates || isTyping) return;
   const key = event.shiftKey && event.key.length > 1 ? `Shift+${event.key}` : event.key;
   const command = Object.values(commands).find(({ keys }) => keys.includes(key));
   if (command) event.preventDefault();
@@ -75,44 +85,69 @@ addEventListener("click", (event) => {
   else session.seek(Number(tick));
 });
 
-search.addEventListener("keydown", (event) => {
-  if (event.key === "Escape") search.blur();
-  const isMissing = event.key === "Enter" && !session.find(search.value);
-  search.setCustomValidity(isMissing ? "No node has that in its heading." : "");
+addEventListener("pointerdown", ({ target, button }) => {
+  session.isPressed = button === 0 && target instanceof Element && target.closest("aside a, .card") !== null;
 });
+for (const type of ["pointerup", "pointercancel", "blur"]) addEventListener(type, () => (session.isPressed = false));
 
-addEventListener("resize", () => {
-  session.fit();
-  session.draw();
-});
+addEventListener("resize", () => session.draw());
 
-/** @param {string} text @param {string} status */
-function showConnection(text, status) {
-  const pill = byId("connection");
+/** @returns {[string, string]} What the page shows, in words and as a colour. */
+function connection() {
+  const { agent, recording, tick } = session;
+  const run = agent?.run ?? game.runs[0];
+  if (run && run !== game.runs[0]) return ["Earlier run", "idle"];
+  if (embedded) return ["Recording", "idle"];
+  if (run?.hasEnded) return ["The program has ended", "idle"];
+  if (!link.isConnected) return ["Disconnected: the last ticks may be missing", "failure"];
+  if (!session.isFollowing) {
+    return [`${session.isPaused ? "Paused" : "Replaying"}, ${counted(recording.last - tick, "tick")} behind`, "halted"];
+  }
+  const presence = agent?.summary.presence ?? "traced";
+  return presence === "traced"
+    ? ["Live", "success"]
+    : [presence === "gone" ? "This agent is gone" : "Not traced now", "idle"];
+}
+
+function drawHeader() {
+  const [[text, status], pill, { agent }] = [connection(), byId("connection"), session];
   if (pill.textContent !== text) pill.textContent = text;
   pill.dataset.status = status;
+  byId("back-to-live").hidden = !link.isConnected || session.isFollowing;
+  const { name = "Behavior tree", tree = name } = agent?.summary ?? {};
+  const title = name === tree ? name : `${name} · ${tree}`;
+  if (document.title !== title) document.title = byId("title").textContent = title;
+  byId("waiting").hidden = agent !== undefined;
+  byId("unfetched").hidden = !agent || agent.batches.length > 0 || (link.isConnected && agent.run === game.runs[0]);
+  finder.draw();
 }
 
-/** @param {string} bookmark @returns {Promise<Batch | undefined>} Nothing if the program is not there. */
-function fetchChanges(bookmark) {
-  const response = fetch(`changes?${bookmark}`, { signal: AbortSignal.timeout(PATIENCE_MILLIS) });
-  return response.then((answer) => answer.json()).catch(() => undefined);
+/** Shows the first agent of the list, or after a restart the one that has the same name as before. */
+function showLatestRun() {
+  const ranked = game.runs[0]?.ranked() ?? [];
+  const agent = ranked.find(({ summary }) => summary.name === session.agent?.summary.name) ?? ranked[0];
+  // The list takes its room first, since the tree is fitted into the rest.
+  roster.draw();
+  if (agent) session.show(agent, true);
+  roster.draw();
 }
 
-async function follow() {
-  for (let bookmark = ""; ;) {
-    const batch = await fetchChanges(bookmark);
-    showConnection(batch ? "Live" : "Disconnected", batch ? "success" : "failure");
-    byId("save").hidden = !batch;
-    if (batch) {
-      if (batch.start || batch.moments.length || batch.last[0] !== session.recording.last) session.receive(batch);
-      // The page's memory is bounded as the program's is, but what the user is studying is kept for longer.
-      const { length, capacity, nodes } = session.recording;
-      bookmark = length > (capacity + nodes.length) * (session.isFollowing ? 2 : 8) ? "" : batch.bookmark;
-    }
-    await new Promise((resolve) => setTimeout(resolve, batch ? POLL_MILLIS : RETRY_MILLIS));
-  }
+/** @param {Update | undefined} update */
+function receive(update) {
+  const progress = () => `${session.recording.length} ${session.recording.last}`;
+  const before = progress();
+  if (update) game.receive(update, session.agent);
+  if (!session.agent || (session.isFollowing && session.agent.run !== game.runs[0])) showLatestRun();
+  else if (update?.agents) roster.draw();
+  if (progress() !== before || (session.agent?.recording ?? session.recording) !== session.recording) session.refresh();
+  else drawHeader();
 }
 
-if (embedded) session.receive(embedded);
-else follow();
+if (embedded) {
+  for (const update of embedded) game.receive(update);
+  showLatestRun();
+  // The list tells how the agents ended up, so only a lone agent opens at its start.
+  if (byId("roster").hidden) session.seek(0);
+} else {
+  link.follow(receive);
+}

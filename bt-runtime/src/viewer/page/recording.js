@@ -4,13 +4,15 @@ import { TreeNode } from "./tree.js";
 
 /**
  * @typedef {object} Batch What `batch.rs` sends.
- * @property {string} bookmark
- * @property {Start | null} start
+ * @property {number} agent
+ * @property {number} bookmark
+ * @property {{ tree: number, first: number } | null} start
+ * @property {number} capacity
  * @property {[number, number]} last
  * @property {[number, number, number[]][]} moments
- * @property {string[]} errors
+ * @property {number[]} said
+ * @property {string[]} texts
  */
-/** @typedef {{ nodes: import("./tree.js").Described[], first: number, capacity: number }} Start */
 /** @typedef {"idle" | "running" | "success" | "failure" | "halted"} Status */
 /**
  * @typedef {object} Standing How a node stands at the end of a tick.
@@ -24,23 +26,32 @@ import { TreeNode } from "./tree.js";
 /** The numbers are those of `batch.rs`. */
 export const Code = {
   entered: 0,
-  succeeded: 1,
-  failed: 2,
-  timedOut: 3,
-  halted: 4,
-  abortsSelf: 5,
-  abortsLower: 6,
-  retriggers: 7,
-  erred: 8,
-  missedSignal: 9,
-  unarmed: 10,
-  armedWhileFalse: 11,
-  armedWhileTrue: 12,
-  pending: 13,
+  underWay: 1,
+  succeeded: 2,
+  failed: 3,
+  timedOut: 4,
+  halted: 5,
+  abortsSelf: 6,
+  abortsLower: 7,
+  retriggers: 8,
+  erred: 9,
+  missedSignal: 10,
+  unarmed: 11,
+  armedWhileFalse: 12,
+  armedWhileTrue: 13,
+  pending: 14,
+  read: 15,
+  binding: 16,
+  argument: 17,
+  score: 18,
+  shut: 19,
+  stopped: 20,
+  restarted: 21,
 };
+const CODES = 32;
 
 /** @type {Status[]} By code. */
-export const STATUSES = ["running", "success", "failure", "failure", "halted"];
+export const STATUSES = ["running", "running", "success", "failure", "failure", "halted"];
 
 /**
  * How many of the sorted numbers are less than the limit.
@@ -66,20 +77,27 @@ export class Recording {
   #times = [];
   /** @type {number[]} The first record of each of those ticks. */
   #starts = [];
-  /** @type {Map<number, string>} */
-  messages = new Map();
+  /** @type {Map<number, string>} The text of each error, and of each set of values. */
+  texts = new Map();
+  /** @type {Map<number, number[]>} The records of values, by node and code. */
+  #values = new Map();
+  /** @type {number[]} */
+  shuts = [];
+  /** @type {number[]} Where tracing stopped or started again. Each holds from the next tick on. */
+  switches = [];
   /** @type {number[]} Aborts and timeouts. */
   aborts = [];
   /** @type {number[]} Errors and missed signals. */
   errors = [];
   last = 0;
   #lastTime = 0;
+  /** The first tick of which nothing was dropped. */
+  #firstWhole;
 
-  /** @param {Start} start */
-  constructor({ nodes, first, capacity }) {
+  /** @param {import("./tree.js").Described[]} nodes @param {number} firstWhole */
+  constructor(nodes, firstWhole) {
     this.nodes = TreeNode.all(nodes);
-    this.first = first;
-    this.capacity = capacity;
+    this.#firstWhole = firstWhole;
     /** @type {number[][]} Each node's entries, ends and halts. */
     this.histories = nodes.map(() => []);
     /** @type {number[][]} */
@@ -87,9 +105,9 @@ export class Recording {
   }
 
   /** @param {Batch} batch */
-  add({ last, moments, errors }) {
+  add({ last, moments, said, texts }) {
     [this.last, this.#lastTime] = last;
-    let error = 0;
+    let text = 0;
     for (const [tick, time, records] of moments) {
       if (tick !== this.#ticks.at(-1)) {
         this.#ticks.push(tick);
@@ -99,7 +117,7 @@ export class Recording {
       for (const packed of records) {
         const record = this.#packed.push(packed) - 1;
         this.#index(record);
-        if (this.code(record) === Code.erred) this.messages.set(record, errors[error++]);
+        if (this.code(record) === Code.erred || this.isValues(record)) this.texts.set(record, texts[said[text++]]);
       }
     }
   }
@@ -110,8 +128,22 @@ export class Recording {
     if (code <= Code.halted) this.histories[index].push(record);
     else if (code <= Code.retriggers) this.aborts.push(record);
     else if (code <= Code.missedSignal) this.errors.push(record);
-    else this.armings[index].push(record);
+    else if (code <= Code.pending) this.armings[index].push(record);
+    else if (code <= Code.score) this.#valueRecords(index, code).push(record);
+    else if (code === Code.shut) this.shuts.push(record);
+    else this.switches.push(record);
     if (this.isTimeout(record)) this.aborts.push(record);
+  }
+
+  /** @param {number} index @param {number} code */
+  #valueRecords(index, code) {
+    const records = this.#values.get(index * CODES + code) ?? [];
+    this.#values.set(index * CODES + code, records);
+    return records;
+  }
+
+  get first() {
+    return Math.min(this.#firstWhole, this.last);
   }
 
   get length() {
@@ -120,17 +152,62 @@ export class Recording {
 
   /** @param {number} record */
   node(record) {
-    return this.nodes[this.#packed[record] >> 4];
+    return this.nodes[Math.floor(this.#packed[record] / CODES)];
   }
 
   /** @param {number} record One that does not exist has the code -1. */
   code(record) {
-    return (this.#packed[record] ?? -1) % 16;
+    return (this.#packed[record] ?? -1) % CODES;
   }
 
   /** @param {number} record */
   tick(record) {
     return this.#ticks[countBelow(this.#starts, record + 1) - 1];
+  }
+
+  /** @param {number} record Whether all that happened in its tick is here. */
+  isWhole(record) {
+    return this.tick(record) >= this.#firstWhole;
+  }
+
+  /** @param {number} record Whether it is a success or a failure. */
+  isEnd(record) {
+    return Code.succeeded <= this.code(record) && this.code(record) <= Code.timedOut;
+  }
+
+  /** @param {number} record */
+  isValues(record) {
+    return Code.read <= this.code(record) && this.code(record) <= Code.score;
+  }
+
+  /** @param {number} tick */
+  isTraced(tick) {
+    return this.code(this.#horizon(tick)) !== Code.stopped;
+  }
+
+  /** @param {number} tick The record before which nothing says how things stand in it, or -1. */
+  #horizon(tick) {
+    return this.lastBefore(this.switches, this.end(tick - 1));
+  }
+
+  /** @param {TreeNode} node @param {number} limit Its last entry, or -1. */
+  entryBefore(node, limit) {
+    const history = this.histories[node.index];
+    const record = this.lastBefore(history, limit);
+    return STATUSES[this.code(record)] === "running" ? record : this.lastBefore(history, record);
+  }
+
+  /** @param {TreeNode} node @param {number} code @param {number} limit Its last values of that kind, if any. */
+  valuesBefore(node, code, limit) {
+    const record = this.lastBefore(this.#valueRecords(node.index, code), limit);
+    const restart = this.switches.findLast((found) => found < limit && this.code(found) === Code.restarted) ?? -1;
+    return (record > restart && this.texts.get(record)) || "";
+  }
+
+  /** @param {number[]} records @param {TreeNode} node @param {number} after @param {number} limit Gives -1 if it has none. */
+  lastOf(records, node, after, limit) {
+    const between = records.slice(countBelow(records, after + 1), countBelow(records, limit));
+    return between.findLast((record) => this.node(record) === node) ?? -1;
   }
 
   /**
@@ -139,10 +216,10 @@ export class Recording {
    */
   isTimeout(record) {
     if (this.code(record) !== Code.timedOut) return false;
-    const { about, children } = this.node(record);
+    const node = this.node(record);
     return (
-      about.keyword === "timeout" &&
-      this.code(this.lastBefore(this.histories[children[0]?.index] ?? [], record)) === Code.halted
+      node.is("timeout") &&
+      this.code(this.lastBefore(this.histories[node.children[0]?.index] ?? [], record)) === Code.halted
     );
   }
 
@@ -185,19 +262,32 @@ export class Recording {
     return { millis: beforeTime + ((afterTime - beforeTime) * (tick - before)) / (after - before), isExact: false };
   }
 
+  /** @param {number} millis The last tick that is not later, or else the first. */
+  tickAt(millis) {
+    let [low, high] = [this.first, this.last];
+    while (low < high) {
+      const middle = Math.ceil((low + high) / 2);
+      if (this.time(middle).millis <= millis + 1e-6) low = middle;
+      else high = middle - 1;
+    }
+    return low;
+  }
+
   /** @param {number} tick @returns {Standing[]} */
   standings(tick) {
     const [start, end] = [this.end(tick - 1), this.end(tick)];
     /** @type {Standing[]} */
     const standings = [];
-    for (const { index, parent } of this.nodes) {
-      const history = this.histories[index];
-      const record = this.lastBefore(history, end);
-      const entry = this.code(record) === Code.entered ? record : this.lastBefore(history, record);
+    const horizon = this.isTraced(tick) ? this.#horizon(tick) : Infinity;
+    const known = (/** @type {number} */ record) => (record > horizon ? record : -1);
+    for (const node of this.nodes) {
+      const { index, parent } = node;
+      const record = known(this.lastBefore(this.histories[index], end));
+      const entry = known(this.entryBefore(node, end));
       const above = parent && standings[parent.index];
       const isCurrent = !above || (above.status !== "idle" && record > above.entry);
       const status = record >= 0 && (isCurrent || record >= start) ? STATUSES[this.code(record)] : "idle";
-      const arming = Math.max(Code.unarmed, this.code(this.lastBefore(this.armings[index], end)));
+      const arming = Math.max(Code.unarmed, this.code(known(this.lastBefore(this.armings[index], end))));
       standings.push({ status, record, entry, isRecent: record >= start, arming });
     }
     return standings;

@@ -103,10 +103,10 @@ export class Stage {
     return visible && this.rows.get(visible);
   }
 
-  /** @param {Standing[]} standings @param {TreeNode[]} blamed @param {TreeNode | undefined} selected */
+  /** @param {Standing[]} standings @param {Map<TreeNode, string>} blamed With what each read. @param {TreeNode | undefined} selected */
   paint(standings, blamed, selected) {
     const branches = Object.values(selected?.reach() ?? {}).flat();
-    const blamedRows = new Set(blamed.map((node) => this.rowOf(node)));
+    const blamedRows = new Set([...blamed.keys()].map((node) => this.rowOf(node)));
     const selectedRow = selected && this.rowOf(selected);
     for (const [node, row] of this.rows) {
       const { status, isRecent, arming } = standings[node.index];
@@ -120,6 +120,7 @@ export class Stage {
       row.classList.toggle("recent", isRecent);
       row.classList.toggle("armed", arming !== Code.unarmed);
       row.classList.toggle("blamed", blamedRows.has(row));
+      if ((row.dataset.values ?? "") !== (blamed.get(node) ?? "")) row.dataset.values = blamed.get(node) ?? "";
       row.classList.toggle("selected", row === selectedRow);
       row.classList.toggle(
         "reach",

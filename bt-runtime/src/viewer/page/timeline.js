@@ -1,7 +1,7 @@
 // The strip that shows where things happened, and scrubs. Its cost depends on its width, not on the recording's length.
 
 import { byId, clamp, element, grouped, svgPath, update } from "./dom.js";
-import { Code, countBelow } from "./recording.js";
+import { countBelow, STATUSES } from "./recording.js";
 
 /** @import { Recording } from "./recording.js" */
 /** @import { TreeNode } from "./tree.js" */
@@ -59,7 +59,7 @@ export class Timeline {
     Object.assign(this.#scrubber, { min: from, max: to, value: tick });
     byId("playhead").style.left = `${((tick - from + 0.5) / (span + 1)) * 100}%`;
     byId("axis-from").textContent =
-      `tick ${grouped(from)}${from === first && first > 1 ? " (earlier ones were dropped)" : ""}`;
+      `tick ${grouped(from)}${from === first && first > 1 ? " (earlier ones were not kept)" : ""}`;
     byId("axis-to").textContent = `tick ${grouped(to)} · ${timeOf(recording, to)}`;
     byId("lane-name").textContent = selected?.label ?? "running";
     update(byId("clock"), [
@@ -86,7 +86,12 @@ export class Timeline {
       const greatest = Math.max(...bars.map(amount));
       return (/** @type {Bar} */ bar) => amount(bar) && least + ((most - least) * amount(bar)) / greatest;
     };
-    const runs = (/** @type {Bar} */ bar) => recording.code(recording.lastBefore(history, bar.end)) === Code.entered;
+    const runs = (/** @type {Bar} */ bar) => {
+      const record = recording.lastBefore(history, bar.end);
+      return (
+        STATUSES[recording.code(record)] === "running" && record > recording.lastBefore(recording.switches, bar.start)
+      );
+    };
     /** @type {[string, number, (bar: Bar) => number][]} A colour, the lane's floor, and each bar's height. */
     const lanes = [
       ["abort", 14, scaled(among(recording.aborts), 4, 12)],

@@ -57,6 +57,16 @@ export class TreeNode {
     return this.index <= other.index && other.index < this.end;
   }
 
+  /** @param {TreeNode} inner */
+  childTowards(inner) {
+    return this.children.find((child) => child.contains(inner));
+  }
+
+  /** @param {string} keyword Whether it is that built-in node, and not a subtree or a script of that name. */
+  is(keyword) {
+    return this.about.keyword === keyword && !["Tree", "Control", "Script"].includes(this.about.kind);
+  }
+
   /** @param {string} name */
   attribute(name) {
     return this.about.attributes.find(([key]) => key === name)?.[1];
@@ -68,6 +78,26 @@ export class TreeNode {
     if (this.isNamed) return name;
     if (!given) return keyword;
     return `${keyword}(${given.length > 32 ? `${given.slice(0, 31)}…` : given})`;
+  }
+
+  /** The trees and the named nodes around it, outermost first, and then its parent. */
+  get path() {
+    const landmarks = this.ancestors().filter(
+      (node) => node === this.parent || node.isNamed || node.about.kind === "Tree",
+    );
+    return landmarks
+      .reverse()
+      .map(({ label }) => label)
+      .join(" › ");
+  }
+
+  get isSelector() {
+    return this.is("selector") || this.is("fallback");
+  }
+
+  /** Whether the program's own code decides its result. */
+  get isUserCode() {
+    return ["Control", "Script"].includes(this.about.kind);
   }
 
   get isNamed() {
@@ -83,7 +113,7 @@ export class TreeNode {
   }
 
   get isCooldown() {
-    return this.about.kind === "Decorator" && this.about.keyword === "cooldown";
+    return this.is("cooldown");
   }
 
   get isGate() {
@@ -96,13 +126,22 @@ export class TreeNode {
     return mode === "none" ? undefined : mode;
   }
 
+  /** @param {TreeNode | undefined} selector The gates that can hold its abort back: those on the way, and those stacked in it. */
+  gatesUnder(selector) {
+    const gates = this.ancestors()
+      .filter((above) => above !== selector && selector?.contains(above))
+      .reverse();
+    // Its own gate is open while it is pending, unless its observer tests something else.
+    if (this.attribute("evaluate_for_observer") !== undefined) gates.push(this);
+    for (let inner = this.children[0]; inner?.isGate || inner?.isSubtree; inner = inner.children[0]) gates.push(inner);
+    return gates.filter((node) => node.isGate);
+  }
+
   /** The branches that it can abort: its own child, and the later ones of each selector around it. */
   reach() {
     const own = this.mode === "self" || this.mode === "both" ? this.children : [];
     const above = this.mode === "lower_priority" || this.mode === "both" ? this.ancestors() : [];
-    const selectors = above.filter(
-      ({ about }) => about.kind === "Composite" && /^(selector|fallback)$/.test(about.keyword),
-    );
+    const selectors = above.filter((node) => node.isSelector);
     return { own, later: selectors.flatMap(({ children }) => children.filter(({ index }) => index > this.index)) };
   }
 }

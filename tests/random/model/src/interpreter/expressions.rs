@@ -1,6 +1,6 @@
 //! Expressions and conditions.
 
-use super::Context;
+use super::{Context, Fact};
 use crate::stage::Cause;
 use crate::syntax::{Cond, DURATIONS, Expr, Field, Id, Node};
 
@@ -48,5 +48,6 @@ impl Context {
             Cond::And(both) => self.test(&both[0], scope)? && self.test(&both[1], scope)?,
             Cond::Or(both) => self.test(&both[0], scope)? || self.test(&both[1], scope)?,
         })
+        .inspect(|&holds| self.facts.push(Fact::Tests(holds)))
     }
 }

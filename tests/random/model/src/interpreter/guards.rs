@@ -1,7 +1,7 @@
 //! Guards, and observer aborts. Signals matter only to `retrigger`: everything else polls.
 
 use super::expressions::are_alive;
-use super::{Context, Live, Scope};
+use super::{Context, Fact, Live, Scope};
 use crate::stage::{Cause, Entry, Outcome};
 use crate::syntax::{Cond, Guard, Kind};
 use std::task::Poll::Ready;
@@ -9,10 +9,10 @@ use std::task::ready;
 
 #[derive(Default)]
 pub struct Observer {
-    is_armed: bool,
+    pub(super) is_armed: bool,
     /// The condition, when it was last seen.
-    held: bool,
-    is_pending: bool,
+    pub(super) held: bool,
+    pub(super) is_pending: bool,
     /// Whether it looked in this tick.
     has_looked: bool,
     polling_rate: Option<u64>,
@@ -101,6 +101,7 @@ impl Live<'_> {
         if let Kind::Subtree { .. } = self.node.kind {
             return self.children[0].look_around(cx, &[(self.node.id, self.argument)].into());
         }
+        cx.facts.push(Fact::Asks(self.node));
         self.observer.has_looked = false;
         if self.observer.is_armed {
             self.look(cx, scope);
@@ -128,8 +129,9 @@ impl Live<'_> {
     /// Whether an abort is pending in here, with the gates on the way to it and stacked inside it open.
     fn fires(&self, cx: &mut Context, scope: &Scope) -> bool {
         let Some(inside) = self.passage(cx, scope) else { return false };
-        self.observer.has_looked && self.observer.is_pending && self.children[0].would_open(cx, &inside)
-            || self.children.iter().any(|child| child.fires(cx, &inside))
+        let fires = self.observer.has_looked && self.observer.is_pending && self.children[0].would_open(cx, &inside);
+        cx.facts.extend(fires.then_some(Fact::Fires(self.node)));
+        fires || self.children.iter().any(|child| child.fires(cx, &inside))
     }
 
     fn would_open(&self, cx: &mut Context, scope: &Scope) -> bool {

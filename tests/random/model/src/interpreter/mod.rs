@@ -4,6 +4,7 @@
 mod composites;
 mod decorators;
 mod expressions;
+pub mod facts;
 mod guards;
 mod leaves;
 mod loops;
@@ -13,6 +14,7 @@ use crate::stage::{Cause, Entry, Fault, Outcome, Stage};
 use crate::syntax::{Id, Kind, Node, Tree};
 use crate::values::UNIT;
 use expressions::Scope;
+use facts::Fact;
 use std::task::Poll::{Pending, Ready};
 
 pub struct Interpreter<'t> {
@@ -28,6 +30,7 @@ struct Context {
     picks: Vec<Id>,
     /// A control node is ticking this child for the second time in one tick.
     skips_observers: bool,
+    facts: Vec<Fact>,
 }
 
 /// One use of a node, with its state.
@@ -62,7 +65,7 @@ const FAILED: Outcome = Ready(Err(Cause::Plain));
 
 impl<'t> Interpreter<'t> {
     pub fn new(tree: &'t Tree, stage: Stage) -> Self {
-        let cx = Context { stage, now: 0, event: None, picks: Vec::new(), skips_observers: false };
+        let cx = Context { stage, now: 0, event: None, picks: Vec::new(), skips_observers: false, facts: Vec::new() };
         Self { root: Live::new(&tree.root), cx }
     }
 
@@ -96,6 +99,7 @@ impl<'t> Interpreter<'t> {
 impl Context {
     /// Reports an error or a panic, and turns it into a failure.
     fn raise(&mut self, fault: Fault) -> Cause {
+        self.facts.push(Fact::Raises);
         self.stage.report(fault.id);
         Cause::Error(fault.id)
     }
@@ -121,10 +125,12 @@ impl<'t> Live<'t> {
             self.disarm();
             self.is_running = true;
         }
+        cx.facts.push(Fact::Begins { node: self.node, is_entering });
         let outcome = self.step(cx, scope, is_entering);
         if outcome.is_ready() {
             self.leave(cx);
         }
+        cx.facts.push(Fact::Returns(if let Ready(result) = outcome { Some(result.is_ok()) } else { None }));
         outcome
     }
 
@@ -196,6 +202,7 @@ impl<'t> Live<'t> {
             return;
         }
         self.leave(cx);
+        cx.facts.push(Fact::Halts(self.node));
         match self.node.kind {
             Kind::Act(_) | Kind::Control | Kind::Script => cx.hook(self.node.id, Entry::Halt(self.node.id)),
             Kind::Async => cx.stage.note(Entry::Halt(self.node.id)),
