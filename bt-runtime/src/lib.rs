@@ -50,6 +50,8 @@ compile_error!(
 );
 
 mod children;
+#[cfg(all(feature = "alloc", target_has_atomic = "ptr"))]
+mod crowd;
 mod error;
 mod machine;
 mod metadata;
@@ -72,6 +74,8 @@ mod wake;
 
 pub use bt_macros::{action, bt, condition, control, get_node_metadata};
 pub use children::Children;
+#[cfg(all(feature = "alloc", target_has_atomic = "ptr"))]
+pub use crowd::{AgentId, Crowd};
 pub use error::ControlFlowError;
 pub use metadata::{Location, NodeKind, NodeMetadata, Parameter};
 pub use outcome::{Failure, Outcome, Status};
@@ -108,6 +112,8 @@ pub mod prelude {
         Adapter, Blackboard, BlackboardValue, Check, MissingScript, MissingScripts, ScriptContext, ScriptEvent,
         ScriptTree, ScriptView, Scripted, Scripts, TreeFeed, TreeNode,
     };
+    #[cfg(all(feature = "alloc", target_has_atomic = "ptr"))]
+    pub use crate::{AgentId, Crowd};
     pub use crate::{BTreeRunner, Run, Timer};
     pub use crate::{Children, ControlFlowError, Failure, Outcome, Status, Time, Tree, Wake};
     pub use crate::{Exists, Key, Observable, Signal, Stamp};

@@ -2,6 +2,7 @@
 
 mod composites;
 mod contexts;
+mod crowds;
 mod decorators;
 mod guards;
 mod halting;

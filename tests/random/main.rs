@@ -3,6 +3,7 @@
 //! `cargo test` takes a fixed set of seeds, and `soak.sh` takes as many as you like.
 
 mod agent;
+mod crowds;
 mod leaves;
 mod lifetimes;
 mod player;

@@ -9,6 +9,7 @@ mod npc;
 mod real;
 mod scripts;
 mod sentry;
+mod villagers;
 mod wide;
 
 use crate::measure::{Contender, Workload};
@@ -22,6 +23,7 @@ pub fn all() -> Vec<Workload> {
         control::workloads,
         scripts::workloads,
         real::workloads,
+        villagers::workloads,
         #[cfg(feature = "generated")]
         generated::workloads,
     ];
