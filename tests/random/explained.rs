@@ -20,6 +20,8 @@ use test_model::stage::Stage;
 use test_model::syntax::{Kind, Node, Tree};
 
 const WORLDS: u64 = 20;
+/// So little that the busier runs lose their first ticks, and what is said of the rest is checked too.
+const BYTES_PER_RUN: usize = 32 << 10;
 
 struct Subject {
     seed: u64,
@@ -42,7 +44,8 @@ mod trees {
 
 fn main() -> Result<(), Box<dyn Error>> {
     let folder = PathBuf::from(env::args_os().nth(1).ok_or("expected a folder")?);
-    let (viewer, mut truths) = (Viewer::serve(0)?, Vec::new());
+    let viewer = Viewer::serve(0)?.with_memory(trees::SUBJECTS.len() * WORLDS as usize * BYTES_PER_RUN);
+    let mut truths = Vec::new();
     // The viewer forgets most agents that are gone.
     let mut agents = Vec::new();
     for subject in trees::SUBJECTS {

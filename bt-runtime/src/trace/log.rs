@@ -5,8 +5,10 @@ use super::{Arming, Shared, TraceKind, ValueRole};
 use alloc::collections::{BTreeMap, VecDeque};
 use alloc::vec::Vec;
 
-/// Records are kept in pages of about this size, which clones share. Memory is freed a page at a time.
-const PAGE_BYTES: usize = 8 << 10;
+/// Records are kept in pages, which clones share. Pages of one size leave no holes in the heap.
+const PAGE_RECORDS: usize = 64;
+/// Memory is freed a page at a time, so one with much text ends early.
+const PAGE_BYTES: usize = 16 << 10;
 
 #[derive(Clone)]
 pub(crate) struct Record {
@@ -108,7 +110,11 @@ impl Log {
         self.held.changes += usize::from(record.counts());
         self.held.bytes += bytes;
         match self.pages.back_mut() {
-            Some((_, page)) if bytes <= self.room_in_page => Shared::make_mut(page).push(record),
+            Some((_, page)) if page.len() < PAGE_RECORDS && bytes <= self.room_in_page => {
+                let page = Shared::make_mut(page);
+                page.reserve_exact(PAGE_RECORDS - page.len());
+                page.push(record);
+            }
             full => {
                 full.and_then(|(_, page)| Shared::get_mut(page)).into_iter().for_each(Vec::shrink_to_fit);
                 self.pages.push_back((self.end, Shared::new(alloc::vec![record])));

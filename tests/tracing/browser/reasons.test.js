@@ -18,7 +18,11 @@ const CLAIMS = {
   over({ status, tick, why }, at) {
     assert.deepEqual([at.turn.status, at.turn.overIn], [status, tick]);
     if (why) check(why, at);
-    else holds((status !== "halted" && !at.turn.node.isGate) || status === "success", "a reason is missing");
+    else
+      holds(
+        tick < at.firstKept || (status !== "halted" && !at.turn.node.isGate) || status === "success",
+        "a reason is missing",
+      );
   },
   outranked({ by, before }, at) {
     holds(at.truth.runs(by) && by.parent.isSelector && by.parent.contains(at.node) && by.end <= at.node.index);
@@ -56,12 +60,6 @@ const CLAIMS = {
     let control = at.turn;
     while (control.node !== node) control = control.parent;
     assert.deepEqual([control.status, control.overIn], ["halted", at.turn.overIn]);
-    // A control node further out may have halted this one in its turn.
-    while (control.parent?.status === "halted" && control.halt.by === control.parent) control = control.parent;
-    while (control.halt.by?.status === "halted" && control.halt.by.overIn === control.overIn) {
-      if (!control.halt.by.node.isUserCode || why.node === control.halt.by.node) break;
-      control = control.halt.by;
-    }
     check(why, { ...at, turn: control });
   },
   haltedFromOutside: (_, { turn }) => same(turn.halt.by, undefined),
@@ -152,7 +150,7 @@ function checkTick(recording, truth) {
   }
   for (const [reason, at] of questions) {
     try {
-      check(reason, { ...at, truth });
+      check(reason, { ...at, truth, firstKept: recording.first });
     } catch (error) {
       const said = JSON.stringify(reason, (_, value) => (value?.about ? `#${value.index} ${value.label}` : value));
       const line = error.stack.split("\n").find((frame) => frame.includes("reasons.test"));
@@ -172,7 +170,9 @@ test("every reason is true", (t) => {
     const { nodes, calls } = truths[summary.id];
     try {
       same(recording.nodes.length, nodes, "the number of nodes");
-      for (const truth of Truth.byTick(recording.nodes, calls)) checkTick(recording, truth);
+      for (const truth of Truth.byTick(recording.nodes, calls)) {
+        if (truth.tick >= recording.first) checkTick(recording, truth);
+      }
     } catch (error) {
       failures.push(`${summary.name}, ${error.message}`);
     }

@@ -80,10 +80,10 @@ export class Camera {
     this.pan(0, 0);
   }
 
-  /** @param {{ width: number, height: number }} size Leaves no empty space beside a tree that overflows. */
+  /** @param {{ width: number, height: number }} size Shows as much of the tree as there is room for, with the least move. */
   fill({ width, height }) {
     /** @param {number} at @param {number} room */
-    const nudge = (at, room) => (room < 2 * MARGIN ? clamp(at, room - MARGIN, MARGIN) - at : 0);
+    const nudge = (at, room) => clamp(at, Math.min(room - MARGIN, MARGIN), Math.max(room - MARGIN, MARGIN)) - at;
     const { clientWidth, clientHeight } = this.#stage;
     this.pan(
       nudge(this.#x, clientWidth - width * this.#scale),

@@ -178,7 +178,7 @@ function whyHalted(recording, record) {
   const control = chain
     .slice(0, -1)
     .map((halt) => recording.node(halt))
-    .findLast((node) => node.isUserCode);
+    .find((node) => node.isUserCode);
   return control ? { kind: "withControl", node: control, why } : why;
 }
 

@@ -17,9 +17,7 @@
 /** @param {TreeNode[]} nodes Those with none of the others inside them, less the loops that only wait. */
 export function innermost(nodes) {
   const parents = new Set(nodes.map((node) => node.parent));
-  const inner = nodes.filter((node) => !parents.has(node)).sort((a, b) => a.index - b.index);
-  const working = inner.filter(({ about }) => about.kind !== "Loop");
-  return working.length ? working : inner;
+  return nodes.filter((node) => !parents.has(node) && node.about.kind !== "Loop").sort((a, b) => a.index - b.index);
 }
 
 export class TreeNode {

@@ -56,7 +56,9 @@ function observed(reading, verb, passes) {
 function halted(victims) {
   if (!victims) return "what was running";
   const { branch, leaves } = victims;
-  return leaves.includes(branch) ? nodeLinks(leaves) : words`${nodeLink(branch)} (at ${nodeLinks(leaves)})`;
+  return leaves.includes(branch) || !leaves.length
+    ? [nodeLink(branch)]
+    : words`${nodeLink(branch)} (at ${nodeLinks(leaves)})`;
 }
 
 /** @param {TreeNode} guard @param {[string, string][]} options The words for those of the options that it has. */
@@ -128,7 +130,7 @@ const SENTENCES = {
   },
   decided: ({ node, child }) => words`The end of ${nodeLink(child)} decided ${nodeLink(node)}.`,
   haltedBy: ({ node }) => words`${nodeLink(node)} halted it.`,
-  withControl: ({ node, why }) => words`So was ${nodeLink(node)}, which controls it. ${inWords(why)}`,
+  withControl: ({ node, why }) => words`So was ${nodeLink(node)}, a control node around it. ${inWords(why)}`,
   haltedFromOutside: ({ afterError }) =>
     words`The whole tree was halted from outside${afterError && ", or by a panic that it let through"}.`,
 
