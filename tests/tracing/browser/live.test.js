@@ -125,6 +125,11 @@ test("tracing starts and stops on a live agent, and the page claims nothing abou
   assert.equal(await running(page), "chase");
 });
 
+test("an abort that becomes pending in the first traced tick is not said to be older", async (t) => {
+  const { page } = await watch(t, "tick 8", "trace", "tick");
+  assert.match(await ask(page, "alarmed", "#arming"), /^Its abort has been pending since tick 9\./);
+});
+
 test("the server goes on after file descriptors ran out", async (t) => {
   const { program, page } = await watch(t, "trace", "tick");
   // The connection that is open at first frees one when it closes.

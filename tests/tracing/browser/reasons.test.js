@@ -113,6 +113,7 @@ const CLAIMS = {
 function checkWatching({ truth, node }, expected) {
   assert.deepEqual(truth.armed.get(node), expected);
   const selector = node.ancestors().find((above) => truth.runs(above));
+  holds(selector.children.some((branch) => truth.runs(branch) && branch.index > node.index));
   // If its selector asks any observer after it, it has asked this one.
   const later = [...truth.askedNext].filter(([other, by]) => by === selector && other.index > node.index);
   holds(selector.isSelector && (!later.length || truth.askedNext.has(node)));

@@ -74,8 +74,11 @@ const reading = (recording, node, limit) => ({ node, values: recording.valuesBef
 /** @param {Recording} recording @param {number} record An entry or an arming. @returns {Since} */
 function sinceOf(recording, record) {
   // When tracing starts, the running nodes are told of, and then the armed ones.
+  const isArming = (/** @type {number} */ at) =>
+    Code.unarmed <= recording.code(at) && recording.code(at) <= Code.pending;
   let first = record;
-  while (Code.unarmed <= recording.code(first) && recording.code(first) <= Code.pending) first--;
+  // An earlier arming of the same node was the inherited one, and this one is the tick's own.
+  while (isArming(first) && (first === record || recording.node(first) !== recording.node(record))) first--;
   return { since: recording.tick(record), isInherited: recording.code(first) === Code.underWay };
 }
 
