@@ -1,7 +1,7 @@
 //! Connections, each with one request and one response.
 
 use std::io::{self, Read, Write};
-use std::net::{Ipv4Addr, TcpListener, TcpStream};
+use std::net::{TcpListener, TcpStream};
 use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread::{self, JoinHandle};
@@ -17,7 +17,7 @@ const MOST_HEADERS: usize = 100;
 
 pub const TEXT: &str = "text/plain; charset=utf-8";
 
-/// Listens on the loopback address until it is dropped.
+/// Answers requests until it is dropped.
 pub struct Listener {
     pub port: u16,
     stop: mpsc::Sender<()>,
@@ -26,10 +26,9 @@ pub struct Listener {
 
 impl Listener {
     pub fn start(
-        port: u16,
+        listener: TcpListener,
         answer: impl Fn(&httparse::Request<'_, '_>, Reply<'_>) -> io::Result<()> + Send + Sync + 'static,
     ) -> io::Result<Self> {
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
         // Nothing can wake a blocked `accept` without a file descriptor, of which there may be none left.
         listener.set_nonblocking(true)?;
         let (port, answer, (stop, stopped)) = (listener.local_addr()?.port(), Arc::new(answer), mpsc::channel());

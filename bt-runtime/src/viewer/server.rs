@@ -7,6 +7,7 @@ use super::update::{self, Wish};
 use super::{html, lock};
 use httparse::Request;
 use std::io;
+use std::net::{Ipv4Addr, TcpListener};
 use std::string::{String, ToString};
 use std::sync::{Arc, Mutex};
 use std::time::{SystemTime, UNIX_EPOCH};
@@ -21,10 +22,12 @@ pub struct Server {
 
 impl Server {
     pub fn start(port: u16, roster: Roster) -> io::Result<Self> {
+        // First, since a target without sockets has no clock either, and asking for the time would panic.
+        let socket = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
         let run = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos().to_string();
         let site = Arc::new(Site { roster: Mutex::new(roster), audience: Audience::default(), run });
         let served = site.clone();
-        Ok(Self { site, listener: Listener::start(port, move |request, reply| served.answer(request, reply))? })
+        Ok(Self { site, listener: Listener::start(socket, move |request, reply| served.answer(request, reply))? })
     }
 }
 
