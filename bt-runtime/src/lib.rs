@@ -89,6 +89,8 @@ pub use script::{
 };
 #[cfg(feature = "js")]
 pub use script::{JsEngine, JsError, JsLimits, JsScript};
+#[cfg(feature = "std")]
+pub use signal::SharedKey;
 pub use signal::{Exists, Key, Observable, Signal, Stamp};
 pub use step::{Request, Step};
 pub use time::Time;
@@ -99,6 +101,8 @@ pub use wake::{Schedule, Wake};
 
 /// The names that a program needs.
 pub mod prelude {
+    #[cfg(feature = "std")]
+    pub use crate::SharedKey;
     #[cfg(feature = "viewer")]
     pub use crate::Viewer;
     #[cfg(feature = "tracing")]

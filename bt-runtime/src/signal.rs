@@ -1,12 +1,13 @@
 //! Values that tell observers when they may have changed.
 //!
-//! Nothing is pushed to a tree. A source has a [`Stamp`] that changes with it, and an observer
+//! No change is pushed to a tree. A source has a [`Stamp`] that changes with it, and an observer
 //! compares that with the stamp it saw last. So any number of trees can watch one source, and a
 //! source that is replaced or swapped is noticed like one that is written to.
 
 use core::fmt;
 use core::ops::{Deref, DerefMut};
 use core::sync::atomic::Ordering;
+use core::task::Waker;
 
 // Emulating 64-bit atomics takes a spin lock, on which a write to a key in an interrupt could deadlock.
 #[cfg(all(target_has_atomic = "32", not(target_has_atomic = "64")))]
@@ -19,6 +20,13 @@ use portable_atomic::AtomicU32 as Counter;
 #[cfg(feature = "serde")]
 pub(crate) mod loading;
 mod same;
+#[cfg(feature = "std")]
+mod shared;
+#[cfg(feature = "std")]
+mod sleepers;
+
+#[cfg(feature = "std")]
+pub use shared::SharedKey;
 
 /// A source that a guard can `observe`.
 ///
@@ -39,6 +47,21 @@ pub trait Observable {
     /// A stamp that differs from the last one whenever the source may have changed, or another
     /// source has taken its place.
     fn stamp(&self) -> Stamp;
+
+    /// Takes a waker to wake at the next change. An observer calls this just before it reads the stamp, in
+    /// each tick that has a waker. By default the waker is ignored.
+    #[inline]
+    fn wake_on_change(&self, waker: &Waker) {
+        let _ = waker;
+    }
+
+    /// Whether a runner has to look at it once per period, which it does by default.
+    ///
+    /// Say no if each change wakes the waker, or if it changes only through `&mut self`.
+    #[inline]
+    fn needs_polling(&self) -> bool {
+        true
+    }
 }
 
 macro_rules! observable_behind {
@@ -48,6 +71,16 @@ macro_rules! observable_behind {
             #[inline]
             fn stamp(&self) -> Stamp {
                 T::stamp(self)
+            }
+
+            #[inline]
+            fn wake_on_change(&self, waker: &Waker) {
+                T::wake_on_change(self, waker);
+            }
+
+            #[inline]
+            fn needs_polling(&self) -> bool {
+                T::needs_polling(self)
             }
         }
     )*};
@@ -134,6 +167,11 @@ impl Observable for Signal {
     fn stamp(&self) -> Stamp {
         self.0
     }
+
+    #[inline]
+    fn needs_polling(&self) -> bool {
+        false
+    }
 }
 
 impl Default for Signal {
@@ -205,6 +243,11 @@ impl<T> Observable for Key<T> {
     #[inline]
     fn stamp(&self) -> Stamp {
         self.changed.stamp()
+    }
+
+    #[inline]
+    fn needs_polling(&self) -> bool {
+        false
     }
 }
 

@@ -1,6 +1,7 @@
 //! All that goes into one call of a tree, and what comes back besides the outcome.
 
 use crate::machine::Input;
+use crate::runner::fairness::Round;
 use crate::{ControlFlowError, Time};
 use core::any::{Any, TypeId};
 use core::cell::Cell;
@@ -58,6 +59,11 @@ pub struct Exchange<'a> {
     pub clock: Option<&'a dyn Fn() -> Time>,
     pub event_used: Cell<bool>,
     pub future_ended: Cell<bool>,
+    pub(crate) has_waker: bool,
+    pub(crate) round: Option<&'a Round>,
+    /// How many running futures this step has come by, up to 255.
+    #[cfg(feature = "alloc")]
+    pub(crate) running_futures: Cell<u8>,
 }
 
 /// The methods of a tree whose defaults call a general one.
@@ -86,11 +92,12 @@ impl<'a, Cx: ?Sized> Step<'a, Cx> {
         self
     }
 
-    /// Gives the waker that async actions wake when they can go on.
+    /// Gives the waker that futures and shared keys wake when the tree can go on.
     #[inline]
     #[must_use]
     pub fn with_waker(mut self, waker: &'a Waker) -> Self {
         self.waker = waker;
+        self.exchange.has_waker = true;
         self
     }
 
@@ -198,13 +205,13 @@ impl<'a, Cx: ?Sized> Step<'a, Cx> {
     /// Calls a tree from inside a machine, and takes over its results.
     #[cfg(feature = "alloc")]
     pub(crate) fn within<R>(input: &Input<'a>, listener: Listener<'a, Cx>, call: impl FnOnce(&mut Self) -> R) -> R {
-        let mut step = Self::new(input.now).with_waker(input.waker).on_error(listener);
-        step.outer_event = input.event;
+        let mut step = Self { waker: input.waker, outer_event: input.event, ..Self::new(input.now).on_error(listener) };
         let Some(outer) = input.exchange else { return call(&mut step) };
         step.exchange = outer.clone();
         let answer = call(&mut step);
         outer.event_used.set(step.event_used());
         outer.future_ended.set(step.future_ended());
+        outer.running_futures.set(step.exchange.running_futures.get());
         answer
     }
 }

@@ -72,7 +72,11 @@ pub trait Tree<Context: ?Sized, Value = (), Event = ()> {
     /// By default it calls the nearest simple method, and reports the error that the tree ends with.
     fn tick_with(&mut self, cx: &mut Context, step: &mut Step<'_, Context>) -> Outcome<Value> {
         let outcome = match step.request() {
-            Request::Tick | Request::Notify if step.is_from::<Self>(Simple::TickWithWaker) => self.tick(cx, step.now()),
+            Request::Tick | Request::Notify
+                if !step.exchange.has_waker || step.is_from::<Self>(Simple::TickWithWaker) =>
+            {
+                self.tick(cx, step.now())
+            }
             Request::Tick | Request::Notify => self.tick_with_waker(cx, step.now(), step.waker()),
             Request::Stop if !step.is_from::<Self>(Simple::Stop) => woken(self.stop(cx, step.now()), step.waker()),
             Request::Stop | Request::Halt => {

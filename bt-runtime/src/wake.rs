@@ -24,8 +24,11 @@ pub struct Schedule {
     /// A watched signal has fired. Apart from `now`, so that a runner does not spin on a tree that
     /// writes to its own keys.
     pub(crate) signalled: bool,
-    /// An observer is watching something that another task might change.
+    /// An observer is watching something that another task might change with no wake-up.
     pub(crate) watching: bool,
+    /// A child of a control node wants a tick at once.
+    pub(crate) lent_now: bool,
+    pub(crate) looping: bool,
 }
 
 impl Schedule {
@@ -38,6 +41,14 @@ impl Schedule {
             Wake::At(time) => self.at = Some(self.at.map_or(time, |earlier| earlier.min(time))),
             Wake::Idle => {}
         }
+    }
+
+    /// Adds what a loop waits for between two iterations. If that is a tick, and a future has just ended, a runner
+    /// goes on at once.
+    #[inline]
+    pub fn add_loop(&mut self, wake: Wake) {
+        self.looping |= matches!(wake, Wake::Now | Wake::NextTick);
+        self.add(wake);
     }
 
     /// Says that the tree watches something that may change with no wake-up, so a runner looks once per period.
@@ -54,19 +65,19 @@ impl Schedule {
     }
 
     /// Adds what the children of a control node wait for. The node may pass over one that wants a tick
-    /// at once, for ever, so a runner treats that like a signal.
+    /// at once, for ever, so a runner lets that wait for the next period.
     #[inline]
     pub fn add_lent(&mut self, children: impl FnOnce(&mut Self)) {
         let now = core::mem::take(&mut self.now);
         children(self);
-        self.signalled |= core::mem::replace(&mut self.now, now);
+        self.lent_now |= core::mem::replace(&mut self.now, now);
     }
 
     /// The most urgent of them.
     #[inline]
     #[must_use]
     pub fn wake(&self) -> Wake {
-        if self.now || self.signalled {
+        if self.now || self.lent_now || self.signalled {
             Wake::Now
         } else if self.next_tick {
             Wake::NextTick

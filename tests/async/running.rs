@@ -1,9 +1,9 @@
 //! `run` and `run_with`.
 
-use crate::support::{Jumping, Log, breathe, job, ms, panic_of};
+use crate::support::{Jumping, Log, breathe, job, ms, panic_of, ticks_of};
 use bt_runtime::prelude::*;
 use futures_lite::future::{block_on, poll_once};
-use std::future::{Ready, poll_fn, ready};
+use std::future::{Ready, ready};
 use std::pin::pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -11,18 +11,6 @@ use test_world::{World, act, tree};
 use tokio::runtime::{Builder, Runtime};
 use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep};
-
-/// The milliseconds after its start at which a run is ticked.
-async fn ticks_of<V>(run: impl Future<Output = Outcome<V>>) -> Vec<u128> {
-    let (start, mut run, mut ticks) = (Instant::now(), pin!(run), Vec::new());
-    poll_fn(|task| {
-        ticks.push(start.elapsed().as_millis());
-        assert!(ticks.len() < 100, "it spins: {ticks:?}");
-        run.as_mut().poll(task)
-    })
-    .await;
-    ticks
-}
 
 async fn ticks(mut tree: impl Tree<World>) -> Vec<u128> {
     ticks_of(tree.run(&mut World::default())).await
@@ -70,13 +58,13 @@ async fn a_counted_loop_goes_on_at_once() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_watching_observer_is_ticked_once_per_period() {
+async fn an_observer_of_plain_keys_takes_no_ticks() {
     assert_eq!(
         ticks(tree!(w { guard(!bb_key_exists(w.target), observer_abort = self) { wait(25ms) } })).await,
-        [0, 10, 20, 25]
+        [0, 25]
     );
     let armed = tree!(w { selector { guard(bb_key_exists(w.target), observer_abort = lower_priority) { success } wait(25ms) } });
-    assert_eq!(ticks(armed).await, [0, 10, 20, 25]);
+    assert_eq!(ticks(armed).await, [0, 25]);
 }
 
 #[tokio::test(start_paused = true)]

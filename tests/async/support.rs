@@ -2,10 +2,14 @@
 
 use bt_runtime::prelude::*;
 use std::cell::{Cell, RefCell};
-use std::future::{Ready, ready};
+use std::future::{Ready, poll_fn, ready};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::pin::pin;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
+use std::task::Waker;
 use test_world::World;
+use tokio::time::Instant;
 
 pub fn ms(millis: u64) -> Duration {
     Duration::from_millis(millis)
@@ -97,3 +101,38 @@ macro_rules! listening {
     }};
 }
 pub(crate) use listening;
+
+/// The milliseconds after its start at which a run is polled.
+pub async fn ticks_of<V>(run: impl Future<Output = Outcome<V>>) -> Vec<u128> {
+    let (start, mut run, mut ticks) = (Instant::now(), pin!(run), Vec::new());
+    poll_fn(|task| {
+        ticks.push(start.elapsed().as_millis());
+        assert!(ticks.len() < 100, "it spins: {ticks:?}");
+        run.as_mut().poll(task)
+    })
+    .await;
+    ticks
+}
+
+/// Counts how often its wakers are woken.
+pub struct Wakes(AtomicUsize);
+
+impl Wakes {
+    pub fn new() -> Arc<Self> {
+        Arc::new(Self(AtomicUsize::new(0)))
+    }
+
+    pub fn waker(self: &Arc<Self>) -> Waker {
+        self.clone().into()
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.load(Relaxed)
+    }
+}
+
+impl std::task::Wake for Wakes {
+    fn wake(self: Arc<Self>) {
+        self.0.fetch_add(1, Relaxed);
+    }
+}

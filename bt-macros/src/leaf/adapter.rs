@@ -86,6 +86,15 @@ impl Adapter<'_> {
             }
         };
         methods.extend(self.halt());
+        if self.sleeper().is_some() {
+            state = code!(__rt::Sleeper<#state>);
+            methods.extend(code!(
+                #[inline]
+                pub fn wake(state: &<Self as __rt::Leaf>::State) -> __rt::Wake {
+                    state.wake()
+                }
+            ));
+        }
         if leaf.role != Role::Condition && !leaf.as_value && returns::hides_verdict(signature) {
             methods.extend(code!(
                 #[inline]
@@ -148,17 +157,23 @@ impl Adapter<'_> {
         self.function.is_shared().then(|| code!(.0))
     }
 
+    /// The way from the state of an action that takes `#[waker]` to its `#[state]`.
+    fn sleeper(&self) -> Option<TokenStream> {
+        self.leaf.parameter(Source::Waker).map(|_| code!(.held))
+    }
+
     /// The call of the user's function.
     fn call(&self) -> TokenStream {
-        let (signature, inner) = (&self.function.signature, self.unwrapped());
+        let (signature, inner, sleeper) = (&self.function.signature, self.unwrapped(), self.sleeper());
         let mut arguments = (0..).map(|index: usize| ident!("argument_{index}"));
         let values = self.leaf.parameters.iter().map(|parameter| match (parameter.source, parameter.ty.span()) {
             (Source::Context, _) => code!(cx),
             (Source::Children, _) => code!(children),
             (Source::Argument, _) => arguments.next().map(|name| code!(#name)).unwrap_or_default(),
-            (Source::State, _) => code!(&mut (*slots.state) #inner),
+            (Source::State, _) => code!(&mut (*slots.state) #sleeper #inner),
             (Source::Memory, _) => code!(slots.memory #inner.get_or_insert_with(__rt::Default::default)),
             (Source::Now, span) => code_at!(span=> now),
+            (Source::Waker, _) => code!(slots.input.waker),
             (Source::Event, _) => code!(slots.input.event()),
         });
         let explicit = signature.generics.params.iter().filter_map(|parameter| match parameter {
@@ -167,7 +182,11 @@ impl Adapter<'_> {
             syn::GenericParam::Lifetime(_) => None,
         });
         let (name, wait) = (&signature.ident, signature.asyncness.map(|_| code!(.await)));
-        code!(#name::<#(#explicit),*>(#(#values),*) #wait)
+        let call = code!(#name::<#(#explicit),*>(#(#values),*) #wait);
+        if sleeper.is_none() {
+            return call;
+        }
+        code!(({ let __answer = #call; slots.state.note(__rt::Answered(&__answer).__readiness(), slots.input); __answer }))
     }
 
     /// A method that takes the arguments, the context and `more`.
@@ -236,13 +255,16 @@ impl Adapter<'_> {
         let mut methods = self.method("test", generics, &code!(), &code!(__rt::Fallible<__rt::bool>), test);
         methods.extend(self.entry_point(&code!(()), &code!(__rt::read::tested(#test))));
         if let (Some(context), false) = (&self.leaf.context, self.leaf.observe.is_empty()) {
-            let stamps = self.leaf.observe.iter().map(|field| code_at!(field.span()=> __rt::stamp(&cx.#field)));
+            let sources = self.leaf.observe.iter().map(|field| {
+                let behind_call = field.has_calls().then(|| code!(.behind_call()));
+                code_at!(field.span()=> __rt::signal(&cx.#field, __waker) #behind_call)
+            });
             let (name, generics) = (self.method_name("signals"), types::generics_for(context, generics));
             let (generics, _, bounds) = generics.split_for_impl();
             methods.extend(code! {
                 #[inline]
-                pub fn #name #generics(cx: &#context) -> __rt::Signals<<Self as __rt::Leaf>::Stamps> #bounds {
-                    __rt::Signals { stamps: [#(#stamps),*], complete: true }
+                pub fn #name #generics(cx: &#context, __waker: __rt::Option<&__rt::Waker>) -> __rt::Signals<<Self as __rt::Leaf>::Stamps> #bounds {
+                    __rt::listed([#(#sources),*])
                 }
             });
         }
@@ -282,7 +304,8 @@ impl Adapter<'_> {
 
     fn halt(&self) -> Option<TokenStream> {
         let (hook, context, inner) = (self.leaf.on_halt.as_ref()?, self.leaf.context.as_ref()?, self.unwrapped());
-        let state = self.leaf.parameter(Source::State).map(|_| code!(&mut (*state) #inner));
+        let sleeper = self.sleeper();
+        let state = self.leaf.parameter(Source::State).map(|_| code!(&mut (*state) #sleeper #inner));
         let call = hook.called_with(&[code!(cx)].into_iter().chain(state).collect::<Vec<_>>());
         let body = Reader::new(&self.name, hook.span()).answer(&call, &code!(()));
         let (name, generics) =

@@ -48,10 +48,16 @@ pub enum Source {
     Memory,
     Now,
     Event,
+    Waker,
 }
 
-const MARKS: [(&str, Source); 4] =
-    [("state", Source::State), ("memory", Source::Memory), ("now", Source::Now), ("event", Source::Event)];
+const MARKS: [(&str, Source); 5] = [
+    ("state", Source::State),
+    ("memory", Source::Memory),
+    ("now", Source::Now),
+    ("event", Source::Event),
+    ("waker", Source::Waker),
+];
 
 impl Source {
     /// The attribute that marks it, if any does.
@@ -240,7 +246,10 @@ impl Leaf {
                     "a control node's second parameter is `children: &mut impl Children<C>`; arguments come after it",
                 );
             }
-            Source::Children | Source::Argument | Source::Now => return Ok(ty.clone()),
+            Source::Waker if reference(ty).is_none_or(|reference| reference.mutability.is_some()) => {
+                return Err("the tree lends its waker to the leaf: write `&Waker`, and clone it to keep it");
+            }
+            Source::Children | Source::Argument | Source::Now | Source::Waker => return Ok(ty.clone()),
             Source::State | Source::Memory => {
                 &reference(ty)
                     .filter(|reference| reference.mutability.is_some())

@@ -66,7 +66,7 @@ impl Lowering<'_> {
                 let (key, span) = (key(place), other.span());
                 let operator =
                     if matches!(test, KeyTest::Equals(_)) { code_at!(span=> ==) } else { code_at!(span=> >) };
-                code_at!(span=> (match (&&&__rt::Operands(&**#key, &(#other))).__pair() { (key, other) => *key #operator *other }))
+                code_at!(span=> (match (&&&__rt::Operands(&**__rt::AnyKey::read(#key), &(#other))).__pair() { (key, other) => *key #operator *other }))
             }
             Cond::Rust(test) => test.typed("bool"),
         }

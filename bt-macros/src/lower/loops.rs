@@ -27,7 +27,8 @@ impl Lowering<'_> {
         let pause = pause.map(|pause| self.start_pause(id, exits, pause));
         let is_counted = matches!(repeat, Repeat::Times(_) | Repeat::Retry { .. } | Repeat::ForEach { .. });
         let wake = if is_counted { code!(__rt::Wake::Now) } else { code!(__rt::Wake::NextTick) };
-        self.wake_at(id, &pause.as_ref().map_or(wake.clone(), |pause| code!(#pause.wake(#wake))));
+        let wake = pause.as_ref().map_or(wake.clone(), |pause| code!(#pause.wake(#wake)));
+        self.stops.entry(id).or_default().wake.extend(code!(schedule.add_loop(#wake);));
 
         self.start_loop(id, own, repeat, iterate);
 

@@ -52,7 +52,7 @@ impl Lowering<'_> {
         if !sources.list.iter().all(|source| source.is_plain) {
             self.step.flow.jump_if(code!(#counter.node() < #end), ask);
         }
-        let is_quiet = code!(!__H::TRACED && { let signals = __rt::peek(state, cx, #site); #cache.is_quiet(signals) });
+        let is_quiet = code!(!__H::TRACED && { let signals = __rt::peek(state, cx, input.given_waker(), #site); #cache.is_quiet(signals) });
         self.step.flow.jump_unless(is_quiet, ask);
         self.step.flow.jump_if(code!(#counter.node() < #end), anywhere);
         self.step.flow.jump(past_run);

@@ -30,8 +30,9 @@ impl Lowering<'_> {
     pub(super) fn sources(&mut self, guard: &Guard) -> Sources {
         let cx = &self.tree.context.name;
         let can_drift = |code: &Code| code.has_calls() || mentions(code.raw()).contains(&name_of(cx));
+        let waker = code!(__waker);
         let one_stamp = |read, place: &Code| Source {
-            read,
+            read: if place.has_calls() { code!(#read.behind_call()) } else { read },
             stamps: code!([__rt::Stamp; 1]),
             uses: code!(#place,),
             is_plain: place.is_field_of(cx),
@@ -40,7 +41,7 @@ impl Lowering<'_> {
         let is_listed = guard.observe.is_some();
         let listed = guard.observe.iter().flatten();
         let mut list: Vec<_> =
-            listed.map(|place| one_stamp(code_at!(place.span()=> __rt::signal(&(#place))), place)).collect();
+            listed.map(|place| one_stamp(code_at!(place.span()=> __rt::signal(&(#place), #waker)), place)).collect();
         let mut has_gaps = false;
         for (index, operand) in guard.watched().operands().into_iter().enumerate() {
             match operand {
@@ -48,7 +49,7 @@ impl Lowering<'_> {
                     has_gaps |= call.arguments.iter().any(can_drift);
                     let (alias, cx) = (self.alias(call), self.context_at(call.name.span()));
                     let trust = is_listed.then(|| code!(.trusted()));
-                    let read = code_at!(call.name.span()=> <#alias>::signals(#cx) #trust);
+                    let read = code_at!(call.name.span()=> <#alias>::signals(#cx, #waker) #trust);
                     list.push(Source {
                         read,
                         stamps: code!(<#alias as __rt::Leaf>::Stamps),
@@ -60,12 +61,15 @@ impl Lowering<'_> {
                 Cond::Key(place, _) if index > 0 && place.has_calls() => has_gaps = true,
                 Cond::Key(place, KeyTest::Exists) => {
                     let key = key(place);
-                    list.push(one_stamp(code_at!(place.span()=> __rt::presence(#key).__refined().signal()), place));
+                    list.push(one_stamp(
+                        code_at!(place.span()=> __rt::presence(#key).__refined().signal(#waker)),
+                        place,
+                    ));
                 }
                 Cond::Key(place, KeyTest::Equals(other) | KeyTest::Greater(other)) => {
                     has_gaps |= can_drift(other);
                     let key = key(place);
-                    list.push(one_stamp(code!(__rt::signal(#key)), place));
+                    list.push(one_stamp(code!(__rt::signal(#key, #waker)), place));
                 }
                 _ => has_gaps = true,
             }
@@ -94,6 +98,8 @@ impl Lowering<'_> {
         let Some((read, stamps)) = balanced(&distinct, &both) else { return (code!(__rt::no_signals), code!(())) };
         let polled = sources.is_polled.then(|| code!(.polled()));
         let site = Site { node: id, purpose, uses, body: code!(__rt::Ok(#read #polled)) };
-        (self.query(&site, &code!(__rt::Signals<#stamps>)), stamps)
+        let (waker, signals) =
+            (code!(__waker: __rt::Option<&__rt::Waker>), code!(__rt::Fallible<__rt::Signals<#stamps>>));
+        (self.site(&site, &code!(&), &waker, &signals), stamps)
     }
 }

@@ -1,8 +1,8 @@
 //! The rules of a guard that observes. The emitted machine decides where they apply, and halts.
 
-use super::{Arming, Host, Input, Look, Probe, Query, Schedule, Signals, Stamps, State, Watch};
+use super::{Arming, Host, Input, Look, Probe, Query, ReadSignals, Schedule, Signals, Stamps, State, Watch};
 use super::{catch, observed, passed, peek, required};
-use crate::{Status, Time};
+use crate::Status;
 use core::marker::PhantomData;
 
 /// Gives each guard its own copy of the code here, but only in an optimized build. `call` says why.
@@ -21,7 +21,7 @@ pub struct Guard<S, Cx: ?Sized, O: Watch, Which> {
     pub gate: Query<S, Cx, bool>,
     /// `evaluate_for_observer`, likewise.
     pub instead: Option<Query<S, Cx, bool>>,
-    pub signals: Query<S, Cx, Signals<O::Stamps>>,
+    pub signals: ReadSignals<S, Cx, O::Stamps>,
     pub observer: fn(&S) -> &O,
     pub observer_mut: fn(&mut S) -> &mut O,
 }
@@ -37,7 +37,7 @@ impl<S: State, Cx: ?Sized, O: Watch, Which> Guard<S, Cx, O, Which> {
     /// Tests the gate. One that refuses entry is armed, with a false baseline.
     #[inline]
     pub fn enter<H: Host<Cx>>(&self, state: &mut S, cx: &mut Cx, host: &mut H, input: &Input<'_>) -> bool {
-        self.start(state, cx, host, input.now);
+        self.start(state, cx, host, input);
         let open = passed(required::<S, Cx, H, bool>(cx, host, self.node, |cx| (self.gate)(state, cx)), host.frame());
         if !open {
             self.arm(state, Arming::Low);
@@ -51,7 +51,7 @@ impl<S: State, Cx: ?Sized, O: Watch, Which> Guard<S, Cx, O, Which> {
         if input.again || host.unwinding() {
             return Verdict::Resume;
         }
-        let look = self.look(state, cx, host, input.now, true);
+        let look = self.look(state, cx, host, input, true);
         if !look.due {
             return Verdict::Resume;
         }
@@ -83,7 +83,7 @@ impl<S: State, Cx: ?Sized, O: Watch, Which> Guard<S, Cx, O, Which> {
         input: &Input<'_>,
         status: Status,
     ) {
-        self.start(state, cx, host, input.now);
+        self.start(state, cx, host, input);
         if status == Status::Failure {
             (self.observer_mut)(state).child_failed(input.now);
         }
@@ -110,18 +110,25 @@ impl<S: State, Cx: ?Sized, O: Watch, Which> Guard<S, Cx, O, Which> {
         // The two calls are alike, but nearly every look finds a false condition still false, and
         // with `Low` as a constant that case compiles to a test and no store.
         if is_low {
-            return self.stirs_from(Arming::Low, state, cx, host, input.now);
+            return self.stirs_from(Arming::Low, state, cx, host, input);
         }
         cold();
         match Arming::get(state.armed(), slot) {
             Arming::Off => false,
-            arming => self.stirs_from(arming, state, cx, host, input.now),
+            arming => self.stirs_from(arming, state, cx, host, input),
         }
     }
 
     #[inline]
-    fn stirs_from<H: Host<Cx>>(&self, before: Arming, state: &mut S, cx: &mut Cx, host: &mut H, now: Time) -> bool {
-        let look = self.look(state, cx, host, now, before != Arming::Low);
+    fn stirs_from<H: Host<Cx>>(
+        &self,
+        before: Arming,
+        state: &mut S,
+        cx: &mut Cx,
+        host: &mut H,
+        input: &Input<'_>,
+    ) -> bool {
+        let look = self.look(state, cx, host, input, before != Arming::Low);
         if !look.due {
             return before == Arming::Pending && (self.observer)(state).is_on_beat();
         }
@@ -159,7 +166,7 @@ impl<S: State, Cx: ?Sized, O: Watch, Which> Guard<S, Cx, O, Which> {
     /// Its signals, outside a tick.
     #[inline]
     pub fn peek(&self, state: &S, cx: &Cx) -> Signals<O::Stamps> {
-        peek(state, cx, self.signals)
+        peek(state, cx, None, self.signals)
     }
 
     #[inline]
@@ -180,18 +187,19 @@ impl<S: State, Cx: ?Sized, O: Watch, Which> Guard<S, Cx, O, Which> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn start<H: Host<Cx>>(&self, state: &mut S, cx: &mut Cx, host: &mut H, now: Time) {
-        let signals = self.read_signals(state, cx, host);
-        (self.observer_mut)(state).start(signals.stamps, now);
+    fn start<H: Host<Cx>>(&self, state: &mut S, cx: &mut Cx, host: &mut H, input: &Input<'_>) {
+        let signals = self.read_signals(state, cx, host, input);
+        (self.observer_mut)(state).start(signals.stamps, input.now);
         self.distrust_gate(state);
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn read_signals<H: Host<Cx>>(&self, state: &S, cx: &mut Cx, host: &mut H) -> Signals<O::Stamps> {
+    fn read_signals<H: Host<Cx>>(&self, state: &S, cx: &mut Cx, host: &mut H, input: &Input<'_>) -> Signals<O::Stamps> {
         if const { O::Stamps::LEN == 0 } {
             return Signals::UNREADABLE;
         }
-        self.observe(state, cx, host, self.signals).unwrap_or(Signals::UNREADABLE)
+        observed::<S, Cx, H, _>(cx, host, self.node, |cx| (self.signals)(state, cx, input.given_waker()))
+            .unwrap_or(Signals::UNREADABLE)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -209,9 +217,9 @@ impl<S: State, Cx: ?Sized, O: Watch, Which> Guard<S, Cx, O, Which> {
 
     /// Asks the observer whether to evaluate. `believed` is what the condition was when last seen.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn look<H: Host<Cx>>(&self, state: &mut S, cx: &mut Cx, host: &mut H, now: Time, believed: bool) -> Look {
-        let signals = self.read_signals(state, cx, host);
-        let look = (self.observer_mut)(state).look(signals, now);
+    fn look<H: Host<Cx>>(&self, state: &mut S, cx: &mut Cx, host: &mut H, input: &Input<'_>, believed: bool) -> Look {
+        let signals = self.read_signals(state, cx, host, input);
+        let look = (self.observer_mut)(state).look(signals, input.now);
         if H::TRACED && host.audits() && !look.due && !(self.observer)(state).is_paced() {
             let holds = matches!(catch(|| self.watched()(state, cx)), Ok(Ok(true)));
             if holds != believed {

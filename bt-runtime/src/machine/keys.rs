@@ -1,37 +1,76 @@
 //! The built-in conditions on keys: `bb_key_exists`, `bb_key_equals` and `bb_key_greater`.
 
 use super::{Signals, signal};
-use crate::{Exists, Key, Stamp};
+use crate::{Exists, Key, Observable, Stamp};
+use core::ops::Deref;
+use core::task::Waker;
+#[cfg(feature = "std")]
+use {crate::SharedKey, alloc::sync::Arc};
 
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a `Key`",
     note = "the `bb_key_` conditions observe a key: wrap the field as `Key<{Self}>`, or test it in plain Rust"
 )]
 pub trait IsKey {
-    type Value;
+    /// The key itself, behind any pointers.
+    type Source: AnyKey;
 
-    fn as_key(&self) -> &Key<Self::Value>;
+    fn source(&self) -> &Self::Source;
 }
 
-#[diagnostic::do_not_recommend]
-impl<T> IsKey for Key<T> {
+/// A `Key` or a `SharedKey`.
+pub trait AnyKey: Observable {
+    type Value;
+
+    fn read(&self) -> impl Deref<Target = Key<Self::Value>>;
+}
+
+impl<T> AnyKey for Key<T> {
     type Value = T;
 
     #[inline]
-    fn as_key(&self) -> &Self {
+    fn read(&self) -> impl Deref<Target = Self> {
         self
     }
 }
+
+#[cfg(feature = "std")]
+impl<T> AnyKey for SharedKey<T> {
+    type Value = T;
+
+    #[inline]
+    fn read(&self) -> impl Deref<Target = Key<T>> {
+        self.snapshot()
+    }
+}
+
+macro_rules! keys {
+    ($key:ty) => {
+        #[diagnostic::do_not_recommend]
+        impl<T> IsKey for $key {
+            type Source = Self;
+
+            #[inline]
+            fn source(&self) -> &Self {
+                self
+            }
+        }
+    };
+}
+
+keys!(Key<T>);
+#[cfg(feature = "std")]
+keys!(SharedKey<T>);
 
 macro_rules! keys_behind {
     ($($pointer:ty),*) => {$(
         #[diagnostic::do_not_recommend]
         impl<K: IsKey> IsKey for $pointer {
-            type Value = K::Value;
+            type Source = K::Source;
 
             #[inline]
-            fn as_key(&self) -> &Key<K::Value> {
-                K::as_key(self)
+            fn source(&self) -> &K::Source {
+                K::source(self)
             }
         }
     )*};
@@ -44,82 +83,117 @@ keys_behind!(alloc::boxed::Box<K>, alloc::rc::Rc<K>);
 keys_behind!(alloc::sync::Arc<K>);
 
 #[inline]
-pub fn key<K: IsKey>(key: &K) -> &Key<K::Value> {
-    key.as_key()
+pub fn key<K: IsKey>(key: &K) -> &K::Source {
+    key.source()
 }
 
 /// What `bb_key_exists` knows of a key. The test and the observer both get it from [`presence`], so a
 /// value that is not [`Exists`] is reported once.
-pub struct Presence<'a, T> {
-    key: &'a Key<T>,
+pub struct Presence<'a, K, T> {
+    key: &'a K,
     test: fn(&T) -> bool,
     can_expire: bool,
 }
 
 #[inline]
-pub fn presence<T: Exists>(key: &Key<T>) -> Presence<'_, T> {
+pub fn presence<K: AnyKey<Value = T>, T: Exists>(key: &K) -> Presence<'_, K, T> {
     Presence { key, test: T::exists, can_expire: T::CAN_EXPIRE }
 }
 
-impl<T> Presence<'_, T> {
+impl<K: AnyKey<Value = T>, T> Presence<'_, K, T> {
     #[inline]
     #[must_use]
     pub fn exists(&self) -> bool {
-        (self.test)(self.key)
+        (self.test)(&self.key.read())
     }
 
     /// A handle that can die with no write to its key is polled.
     #[inline]
     #[must_use]
-    pub fn signal(&self) -> Signals<[Stamp; 1]> {
-        Signals { complete: !self.can_expire, ..signal(self.key) }
+    pub fn signal(&self, waker: Option<&Waker>) -> Signals<[Stamp; 1]> {
+        Signals { complete: !self.can_expire, ..signal(self.key, waker) }
     }
 }
 
 /// `presence(key).__refined()`: a `Some` that holds a handle exists only while the handle does.
-pub trait RefineHandle<'a, T> {
-    fn __refined(self) -> Presence<'a, T>;
+///
+/// Lookup tries the inherent method, and then this on a value, a `&` and a `&mut`: the deepest handle first.
+pub trait Refine<'a, K, T> {
+    fn __refined(self) -> Presence<'a, K, T>;
 }
 
-#[cfg(feature = "alloc")]
-macro_rules! optional_handles {
-    ($($handle:ty),*) => {$(
-        impl<'a, T: ?Sized> RefineHandle<'a, Option<$handle>> for Presence<'a, Option<$handle>> {
-            #[inline]
-            fn __refined(self) -> Self {
-                Self { key: self.key, test: |handle| handle.as_ref().is_some_and(Exists::exists), can_expire: true }
-            }
-        }
-    )*};
-}
-
-#[cfg(feature = "alloc")]
-optional_handles!(alloc::rc::Weak<T>);
-#[cfg(all(feature = "alloc", target_has_atomic = "ptr"))]
-optional_handles!(alloc::sync::Weak<T>);
-
-pub trait RefineNothing: Sized {
+impl<K, H: Exists> Presence<'_, K, Option<Option<Option<H>>>> {
     #[inline]
     #[must_use]
-    fn __refined(self) -> Self {
-        self
+    pub fn __refined(self) -> Self {
+        Self {
+            test: |held| matches!(held, Some(Some(Some(handle))) if handle.exists()),
+            can_expire: H::CAN_EXPIRE,
+            ..self
+        }
     }
 }
 
-impl<T> RefineNothing for &Presence<'_, T> {}
+impl<'a, K, H: Exists> Refine<'a, K, Option<Option<H>>> for Presence<'a, K, Option<Option<H>>> {
+    #[inline]
+    fn __refined(self) -> Self {
+        Self { test: |held| matches!(held, Some(Some(handle)) if handle.exists()), can_expire: H::CAN_EXPIRE, ..self }
+    }
+}
+
+impl<'a, K, H: Exists> Refine<'a, K, Option<H>> for &Presence<'a, K, Option<H>> {
+    #[inline]
+    fn __refined(self) -> Presence<'a, K, Option<H>> {
+        Presence { key: self.key, test: |held| held.as_ref().is_some_and(H::exists), can_expire: H::CAN_EXPIRE }
+    }
+}
+
+impl<'a, K, T> Refine<'a, K, T> for &mut Presence<'a, K, T> {
+    #[inline]
+    fn __refined(self) -> Presence<'a, K, T> {
+        Presence { ..*self }
+    }
+}
 
 /// A key's value, and what it is compared with: another key, a reference, or else a value.
 /// `(&&&Operands(..)).__pair()` finds the first of those that fits.
 pub struct Operands<'a, K, V>(pub &'a K, pub &'a V);
 
-pub trait AgainstKey<'a, K, T> {
-    fn __pair(&self) -> (&'a K, &'a T);
+pub trait AgainstKey<'a, K> {
+    type Other;
+
+    fn __pair(&self) -> (&'a K, Self::Other);
 }
 
-impl<'a, K, T> AgainstKey<'a, K, T> for &&Operands<'a, K, Key<T>> {
+impl<'a, K, T> AgainstKey<'a, K> for &&Operands<'a, K, Key<T>> {
+    type Other = &'a T;
+
     #[inline]
     fn __pair(&self) -> (&'a K, &'a T) {
         (self.0, self.1)
+    }
+}
+
+#[cfg(feature = "std")]
+impl<'a, K, T> AgainstKey<'a, K> for &&Operands<'a, K, SharedKey<T>> {
+    type Other = Snapshot<T>;
+
+    #[inline]
+    fn __pair(&self) -> (&'a K, Snapshot<T>) {
+        (self.0, Snapshot(self.1.snapshot()))
+    }
+}
+
+/// The value that a shared key had.
+#[cfg(feature = "std")]
+pub struct Snapshot<T>(Arc<Key<T>>);
+
+#[cfg(feature = "std")]
+impl<T> Deref for Snapshot<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.0
     }
 }
 

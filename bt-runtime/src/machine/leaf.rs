@@ -135,7 +135,7 @@ pub trait Fallback: Leaf {
     }
 
     #[inline(always)]
-    fn signals<Cx: ?Sized>(_: &Cx) -> Signals<()> {
+    fn signals<Cx: ?Sized>(_: &Cx, _: Option<&core::task::Waker>) -> Signals<()> {
         Signals::UNREADABLE
     }
 

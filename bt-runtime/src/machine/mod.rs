@@ -25,6 +25,7 @@ mod protocol;
 pub mod read;
 mod root;
 mod saving;
+mod sleeper;
 mod stamps;
 mod tally;
 mod timers;
@@ -40,6 +41,7 @@ pub use arming::*;
 pub use brood::*;
 pub use call::*;
 pub use check::Checked;
+pub use core::task::Waker;
 pub use core::time::Duration;
 pub use inspect::*;
 pub use phase::*;
@@ -47,14 +49,15 @@ pub use probe::{Is, RunsIn};
 #[cfg(feature = "alloc")]
 pub use {dynamic::*, future::*, items::*};
 pub use {guard::*, host::*, keys::*, leaf::*, observer::*, order::*, protocol::*};
-pub use {root::*, stamps::*, tally::*, timers::*, values::*};
+pub use {root::*, sleeper::*, stamps::*, tally::*, timers::*, values::*};
 
 /// Brings into scope the methods that generated code relies on lookup order for.
 pub mod methods {
+    pub use super::keys::Refine as _;
     pub use super::keys::{AgainstKey as _, AgainstReference as _, AgainstValue as _};
-    pub use super::keys::{RefineHandle as _, RefineNothing as _};
     pub use super::probe::Otherwise as _;
     pub use super::read::methods::*;
+    pub use super::sleeper::HoldsNoPoll as _;
     pub use super::{Fallback as _, ViewCopy as _, ViewRef as _};
 }
 

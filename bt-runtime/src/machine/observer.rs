@@ -100,12 +100,14 @@ impl<S: Stamps, P: Pace, R: Renewal<S>, A: SecondChance> Watch for Observer<S, P
 
     #[inline]
     fn schedule(&self, signals: Signals<S>, pending: bool, schedule: &mut Schedule) {
-        schedule.watching = true;
         schedule.add(self.retry.wake());
         match self.rate.next_poll() {
             Some(time) => schedule.add(Wake::At(time)),
             None if pending || !signals.complete => schedule.add(Wake::NextTick),
-            None => schedule.signalled |= self.seen.differs(&signals.stamps),
+            None => {
+                schedule.signalled |= self.seen.differs(&signals.stamps);
+                schedule.watching |= signals.silent;
+            }
         }
     }
 }

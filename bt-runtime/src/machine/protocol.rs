@@ -24,6 +24,13 @@ impl<'a> Input<'a> {
         Self { now, waker: Waker::noop(), event: None, exchange: None, again: false }
     }
 
+    /// The waker, unless it is the one that stands in for none.
+    #[inline]
+    #[must_use]
+    pub fn given_waker(&self) -> Option<&'a Waker> {
+        self.exchange?.has_waker.then_some(self.waker)
+    }
+
     #[inline]
     #[must_use]
     pub fn event<E: Any>(&self) -> Option<&'a E> {

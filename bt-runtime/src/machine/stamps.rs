@@ -2,6 +2,7 @@
 
 use super::{Fallible, catch};
 use crate::{Observable, Stamp};
+use core::task::Waker;
 
 /// A fixed number of stamps. They are compared one by one, since a sum would miss a swap of two keys.
 pub trait Stamps: Copy + core::fmt::Debug + 'static {
@@ -75,15 +76,31 @@ pub struct Signals<S> {
     pub stamps: S,
     /// Whether the condition can change only when one of them fires. If not, it is polled.
     pub complete: bool,
+    /// Whether one of them may fire while the run sleeps, and not wake it.
+    pub silent: bool,
 }
+
+/// Reads a guard's signals, and leaves the waker with them.
+pub type ReadSignals<S, Cx, T> = fn(&S, &Cx, Option<&Waker>) -> Fallible<Signals<T>>;
 
 impl<S: Stamps> Signals<S> {
     /// What stands in for signals that could not be read.
-    pub(super) const UNREADABLE: Self = Self { stamps: S::UNKNOWN, complete: false };
+    pub(super) const UNREADABLE: Self = Self { stamps: S::UNKNOWN, complete: false, silent: false };
 
     #[inline]
     pub fn and<T>(self, other: Signals<T>) -> Signals<(S, T)> {
-        Signals { stamps: (self.stamps, other.stamps), complete: self.complete & other.complete }
+        Signals {
+            stamps: (self.stamps, other.stamps),
+            complete: self.complete & other.complete,
+            silent: self.silent | other.silent,
+        }
+    }
+
+    /// For a source that is reached through a call, such as a lock, and so may be written or replaced at any time.
+    #[inline]
+    #[must_use]
+    pub fn behind_call(self) -> Self {
+        Self { silent: true, ..self }
     }
 
     /// For an operand of a guard whose `observe` list covers what the operand leaves out.
@@ -105,25 +122,39 @@ impl<S: Stamps> Signals<S> {
 pub fn peek<S, Cx: ?Sized, T: Stamps>(
     state: &S,
     cx: &Cx,
-    read: impl FnOnce(&S, &Cx) -> Fallible<Signals<T>>,
+    waker: Option<&Waker>,
+    read: impl FnOnce(&S, &Cx, Option<&Waker>) -> Fallible<Signals<T>>,
 ) -> Signals<T> {
-    catch(|| read(state, cx)).ok().and_then(Result::ok).unwrap_or(Signals::UNREADABLE)
+    catch(|| read(state, cx, waker)).ok().and_then(Result::ok).unwrap_or(Signals::UNREADABLE)
 }
 
 /// The signals of a guard that is known to be polled.
 #[inline]
-pub fn no_signals<S, Cx: ?Sized>(_: &S, _: &Cx) -> Fallible<Signals<()>> {
+pub fn no_signals<S, Cx: ?Sized>(_: &S, _: &Cx, _: Option<&Waker>) -> Fallible<Signals<()>> {
     Ok(Signals::UNREADABLE)
 }
 
+/// The waker goes first, so that no change falls between the two.
 #[inline]
-pub fn signal<T: Observable + ?Sized>(source: &T) -> Signals<[Stamp; 1]> {
-    Signals { stamps: [source.stamp()], complete: true }
+pub fn signal<T: Observable + ?Sized>(source: &T, waker: Option<&Waker>) -> Signals<[Stamp; 1]> {
+    if let Some(waker) = waker {
+        source.wake_on_change(waker);
+    }
+    Signals { stamps: [source.stamp()], complete: true, silent: source.needs_polling() }
 }
 
+/// The `observe` list of a condition.
 #[inline]
-pub fn stamp<T: Observable + ?Sized>(source: &T) -> Stamp {
-    source.stamp()
+#[must_use]
+pub fn listed<const N: usize>(sources: [Signals<[Stamp; 1]>; N]) -> Signals<[Stamp; N]> {
+    let (mut all, mut index) = (Signals { stamps: [Stamp::UNKNOWN; N], complete: true, silent: false }, 0);
+    // An iterator would be several calls for each source in a debug build.
+    while index < N {
+        all.stamps[index] = sources[index].stamps[0];
+        all.silent |= sources[index].silent;
+        index += 1;
+    }
+    all
 }
 
 /// The stamps at an observer's last look.

@@ -22,7 +22,7 @@ pub(super) fn run<T: Tree<Cx, V, E> + ?Sized, Cx: ?Sized, V, E>(mut driver: Driv
     loop {
         // This tick answers every wake-up so far.
         sleeper.is_woken.swap(false, Ordering::Acquire);
-        match driver.tick(Instant::now().into(), &waker) {
+        match driver.poll(&|| Instant::now().into(), &waker) {
             Next::End(outcome) => {
                 let _ = SPARE.try_with(|spare| spare.set(Some(sleeper)));
                 return outcome;

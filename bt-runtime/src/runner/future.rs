@@ -1,7 +1,9 @@
 use super::Timer;
 use super::driver::{Driver, Next};
-use crate::{Outcome, Time, Tree};
+use super::fairness::Turn;
+use crate::{Outcome, Request, Time, Tree};
 use core::fmt;
+use core::future::Pending;
 use core::pin::Pin;
 use core::task::{Context, Poll};
 use core::time::Duration;
@@ -9,9 +11,9 @@ use core::time::Duration;
 // A named type rather than an `async fn`: the compiler cannot prove the opaque future of a trait's
 // method `Send` once the tree's context or value has a lifetime in it, even `'static`.
 pin_project_lite::pin_project! {
-    /// A tree's run to its end, from [`Run`](super::Run). Each poll is one tick. Dropping it halts the tree.
+    /// A tree's run to its end, from [`Run`](super::Run). Each poll begins with a tick. Dropping it halts the tree.
     #[must_use = "the tree is not ticked until this is awaited"]
-    pub struct RunFuture<'a, T, Cx: ?Sized, V, E, C>
+    pub struct RunFuture<'a, T, Cx: ?Sized, V, E, C, U = Pending<()>>
     where
         T: Tree<Cx, V, E>,
         T: ?Sized,
@@ -23,16 +25,31 @@ pin_project_lite::pin_project! {
         // What `sleep` waits for.
         deadline: Option<Time>,
         timer: C,
+        // Empty once it has ended.
+        #[pin]
+        until: Option<U>,
+        turn: Turn,
     }
 }
 
 impl<'a, T: Tree<Cx, V, E> + ?Sized, Cx: ?Sized, V, E, C: Timer> RunFuture<'a, T, Cx, V, E, C> {
     #[inline]
     pub(super) fn new(tree: &'a mut T, cx: &'a mut Cx, timer: C) -> Self {
-        Self { driver: Driver::new(tree, cx), sleep: None, deadline: None, timer }
+        Self { driver: Driver::new(tree, cx), sleep: None, deadline: None, timer, until: None, turn: Turn::default() }
     }
 
-    /// Sets the time between ticks while the tree polls something or an observer watches.
+    /// [Stops](Tree::stop) the run when `signal` ends, and goes on until its clean-up has ended too.
+    ///
+    /// The result then [`is_stopped`](Outcome::is_stopped). If `signal` is ready at once, nothing is started.
+    #[inline]
+    pub fn until<U: IntoFuture>(self, signal: U) -> RunFuture<'a, T, Cx, V, E, C, U::IntoFuture> {
+        let Self { driver, timer, turn, .. } = self;
+        RunFuture { driver, sleep: None, deadline: None, timer, until: Some(signal.into_future()), turn }
+    }
+}
+
+impl<T: Tree<Cx, V, E> + ?Sized, Cx: ?Sized, V, E, C: Timer, U> RunFuture<'_, T, Cx, V, E, C, U> {
+    /// Sets the time between ticks while the tree polls something.
     ///
     /// With zero, it then only yields to the executor.
     #[inline]
@@ -42,12 +59,18 @@ impl<'a, T: Tree<Cx, V, E> + ?Sized, Cx: ?Sized, V, E, C: Timer> RunFuture<'a, T
     }
 }
 
-impl<T: Tree<Cx, V, E> + ?Sized, Cx: ?Sized, V, E, C: Timer> Future for RunFuture<'_, T, Cx, V, E, C> {
+impl<T: Tree<Cx, V, E> + ?Sized, Cx: ?Sized, V, E, C: Timer, U: Future> Future for RunFuture<'_, T, Cx, V, E, C, U> {
     type Output = Outcome<V>;
 
     fn poll(self: Pin<&mut Self>, task: &mut Context<'_>) -> Poll<Outcome<V>> {
         let mut this = self.project();
-        match this.driver.tick(this.timer.now(), task.waker()) {
+        if let Some(until) = this.until.as_mut().as_pin_mut()
+            && this.turn.take(None, task.waker(), || until.poll(task)).is_ready()
+        {
+            this.until.set(None);
+            this.driver.request = Request::Stop;
+        }
+        match this.driver.poll(&|| this.timer.now(), task.waker()) {
             Next::End(outcome) => {
                 this.sleep.set(None);
                 return Poll::Ready(outcome);
@@ -70,7 +93,7 @@ impl<T: Tree<Cx, V, E> + ?Sized, Cx: ?Sized, V, E, C: Timer> Future for RunFutur
     }
 }
 
-impl<T: Tree<Cx, V, E> + ?Sized, Cx: ?Sized, V, E, C: Timer> fmt::Debug for RunFuture<'_, T, Cx, V, E, C> {
+impl<T: Tree<Cx, V, E> + ?Sized, Cx: ?Sized, V, E, C: Timer, U> fmt::Debug for RunFuture<'_, T, Cx, V, E, C, U> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("RunFuture").field("deadline", &self.deadline).finish_non_exhaustive()
     }

@@ -7,8 +7,12 @@ mod blocking;
 #[cfg(all(feature = "std", not(target_os = "unknown")))]
 mod clock;
 mod driver;
+#[cfg_attr(not(feature = "alloc"), allow(dead_code, reason = "a tree has no futures then"))]
+pub(crate) mod fairness;
 mod future;
 mod scope;
+#[cfg(all(feature = "std", not(target_os = "unknown")))]
+mod suspend;
 mod timer;
 #[cfg(all(feature = "tokio", not(target_os = "unknown")))]
 mod tokio;
@@ -25,8 +29,8 @@ use {crate::Outcome, core::time::Duration};
 
 /// Runs a tree to its end. Every [`Tree`] has these methods, `dyn Tree` included.
 ///
-/// Between ticks the tree sleeps until a deadline comes or an async action wakes. While it polls
-/// something or an observer watches, it is also ticked once per period, which is 10 ms unless told otherwise.
+/// Between ticks the tree sleeps until a deadline comes or something wakes it. While it polls
+/// something, it is also ticked once per period, which is 10 ms unless told otherwise.
 ///
 /// A run that is under way is continued. The result is never [`Outcome::Running`](crate::Outcome::Running).
 pub trait Run<Context: ?Sized, Value = (), Event = ()>: Tree<Context, Value, Event> {
