@@ -2,7 +2,9 @@
 
 mod contenders;
 mod services;
+mod throughput;
 mod waiting;
+mod waking;
 mod workloads;
 
 use contenders::{Contender, Plain, WithTree};
@@ -29,6 +31,19 @@ fn main() {
         let (time, ticks) = waiting::measure(trees);
         println!("| {trees} trees | {ticks} | {time:.0?} |");
     }
+    println!("| a tree that watches a `SharedKey` | {} | |", waking::idle_ticks(waiting::SPAN));
+
+    println!("\n| time | plain async | tree | ratio |\n|---|---|---|---|");
+    print_row("reacting to another task", waking::latencies(waking::Writer::Task));
+    print_row("reacting to another thread", waking::latencies(waking::Writer::Thread));
+    print_row("each message of a backlog", throughput::backlog());
+
+    let (polls, time) = throughput::join();
+    println!("\nA `join` of 1,000 futures that end one by one: {polls} polls, in {time:.1?}.");
+}
+
+fn print_row(description: &str, [plain, tree]: [Duration; 2]) {
+    println!("| {description} | {plain:.2?} | {tree:.2?} | {:.2} |", tree.div_duration_f64(plain));
 }
 
 /// Has no I/O driver, whose system calls would hide what the tree adds.
@@ -47,11 +62,11 @@ fn compare(workload: Workload) {
         assert!(results == expected, "the results differ: {}", workload.description());
         [plain, tree].map(|time| time / u32::try_from(results.len()).unwrap())
     });
-    let [plain, tree]: [Duration; 2] = [0, 1].map(|contender| {
+    let medians = [0, 1].map(|contender| {
         let mut times = rounds.map(|round| round[contender]);
         *times.select_nth_unstable(ROUNDS / 2).1
     });
-    println!("| {} | {plain:.2?} | {tree:.2?} | {:.2} |", workload.description(), tree.div_duration_f64(plain));
+    print_row(workload.description(), medians);
 }
 
 /// The allocations, requests and errors of one quote.
