@@ -190,6 +190,36 @@ fn a_future_wakes_its_own_agent_from_another_thread() {
 }
 
 #[test]
+fn a_shared_key_wakes_those_who_observe_it() {
+    bt! { tree Wait(bell: (SharedKey<u32>,)) { guard(!bb_key_greater(bell.0, 0), observer_abort = self) { running } } }
+
+    let (mut crowd, bells) = (Crowd::new(), [0; 2].map(SharedKey::new));
+    let ids = [0, 1, 0].map(|bell| crowd.insert(Wait::new(), (bells[bell].clone(),)));
+    play(&mut crowd, 0..3);
+    bells[0].set(1);
+    assert_eq!(ids.map(|id| crowd.is_awake(id)), [true, false, true]);
+    assert_eq!(play(&mut crowd, [3]), [ids[0], ids[2]]);
+}
+
+#[test]
+fn a_key_behind_a_lock_keeps_its_agent_awake() {
+    type Bell = Arc<Mutex<Key<bool>>>;
+
+    #[condition(observe = [lock().unwrap().clone()])]
+    fn is_silent(bell: &Bell) -> bool {
+        !**bell.lock().unwrap()
+    }
+
+    bt! { tree Wait(bell: Bell) { guard(is_silent, observer_abort = self) { running } } }
+
+    let (mut crowd, bell) = (Crowd::new(), Bell::default());
+    let id = crowd.insert(Wait::new(), bell.clone());
+    play(&mut crowd, 0..3);
+    bell.lock().unwrap().set(true);
+    assert_eq!(play(&mut crowd, [3]), [id]);
+}
+
+#[test]
 fn agents_that_a_panic_kept_from_their_tick_are_still_due() {
     bt! { tree Nap(cx: ()) { wait(10ms) } }
 

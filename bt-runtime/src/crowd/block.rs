@@ -4,7 +4,7 @@ use super::bells::Bells;
 use super::set::Set;
 use super::wheel::Alarm;
 use super::{AgentId, BLOCK};
-use crate::{Outcome, Step, Time, Tree, Wake};
+use crate::{Outcome, Schedule, Step, Time, Tree, Wake};
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::task::Waker;
@@ -131,7 +131,10 @@ impl<T, Context> Block<T, Context> {
                 ended(id_at(first, place, generations), outcome);
                 return true;
             }
-            match tree.next_wake(context) {
+            let mut schedule = Schedule::default();
+            tree.schedule(context, &mut schedule);
+            match schedule.wake() {
+                _ if schedule.is_watching() => return true,
                 Wake::At(deadline) if deadline > now => {
                     if core::mem::replace(set_for, deadline) != deadline {
                         set_alarm(Alarm { deadline, agent: first + place as u32 });
