@@ -128,7 +128,14 @@ impl<T: Compiled, F: FnMut(&TraceEvent<'_>)> Traced<T, FnTracer<F>> {
     }
 }
 
-impl<T: Compiled, R> Traced<T, R> {
+/// [`Traced::new`], in a form that generic code can ask for.
+impl<T: Compiled, R: Tracer> From<(T, R)> for Traced<T, R> {
+    fn from((tree, tracer): (T, R)) -> Self {
+        Self::new(tree, tracer)
+    }
+}
+
+impl<T, R> Traced<T, R> {
     /// The tree inside, to save for instance.
     pub fn tree(&self) -> &T {
         &self.tree
@@ -155,7 +162,10 @@ impl<T: Compiled, R> Traced<T, R> {
     }
 
     /// Whether a run is under way.
-    pub fn is_running(&self) -> bool {
+    pub fn is_running(&self) -> bool
+    where
+        T: Compiled,
+    {
         self.tree.state().is_running()
     }
 }

@@ -1,0 +1,73 @@
+//! Messages and entity events.
+
+use crate::game::*;
+
+#[derive(EntityEvent, Message, Clone)]
+struct Hit {
+    entity: Entity,
+    damage: u32,
+}
+
+#[derive(Message, Clone)]
+struct Thunder;
+
+#[derive(Debug)]
+enum Stimulus {
+    Hit(#[expect(dead_code, reason = "it is printed")] u32),
+    Thunder,
+}
+
+impl From<Hit> for Stimulus {
+    fn from(hit: Hit) -> Self {
+        Self::Hit(hit.damage)
+    }
+}
+
+impl From<Thunder> for Stimulus {
+    fn from(_: Thunder) -> Self {
+        Self::Thunder
+    }
+}
+
+#[action]
+fn listen(cx: &mut Cx, #[event] heard: Option<&Stimulus>) -> Status {
+    cx.get_mut::<Diary>().0.extend(heard.map(|heard| format!("{heard:?}")));
+    Status::Running
+}
+
+bt! {
+    #[event(Stimulus)]
+    tree Listen(cx: Cx<'_>) { listen }
+}
+
+fn listening() -> (Game, [Entity; 2]) {
+    let plugin = Listen::plugin().on_event::<Hit>().on_message_to(|hit: &Hit| hit.entity).on_message::<Thunder>();
+    let mut game = Game::new(plugin);
+    let agents = [(); 2].map(|()| game.spawn(Listen::new(), ()));
+    game.play(1);
+    (game, agents)
+}
+
+#[test]
+fn each_event_reaches_those_it_is_for_once_and_in_order() {
+    let (mut game, [first, second]) = listening();
+    game.world().trigger(Hit { entity: first, damage: 1 });
+    game.world().trigger(Hit { entity: first, damage: 2 });
+    game.world().write_message(Hit { entity: second, damage: 3 });
+    game.play(1);
+    game.world().write_message(Thunder);
+    game.play(3);
+    assert_eq!([first, second].map(|agent| game.diary(agent)), ["Hit(1), Hit(2), Thunder", "Hit(3), Thunder"]);
+}
+
+#[test]
+fn events_wait_out_a_pause() {
+    let (mut game, [agent, _]) = listening();
+    game.set_paused(true);
+    game.world().write_message(Thunder);
+    game.play(9);
+    assert_eq!(game.diary(agent), "");
+    game.set_paused(false);
+    game.play(1);
+    assert_eq!(game.diary(agent), "Thunder");
+}

@@ -1,0 +1,42 @@
+//! Saving and loading.
+
+use crate::game::*;
+use crate::jobs::{Dig, dig};
+
+bt! {
+    #[derive(Serialize, Deserialize)]
+    tree Shift(cx: Cx<'_>) { wait(1s); note("start"); perform(Dig(4)); note("dug"); running }
+}
+
+fn mine() -> Game {
+    let mut game = Game::new(Shift::plugin());
+    game.0.add_systems(Update, dig.in_set(BehaviorSystems::Jobs));
+    game
+}
+
+/// Saves after some frames, and loads into a game that has been running for a while.
+fn diary_after_a_load(frames: usize) -> String {
+    let mut game = mine();
+    let agent = game.spawn(Shift::new(), ());
+    game.play(frames);
+    let world = &*game.world();
+    let save = serde_json::to_string(&(world.resource::<TreeClock>(), world.get::<Behavior<Shift>>(agent))).unwrap();
+
+    let mut game = mine();
+    game.play(70);
+    let (clock, behavior): (TreeClock, Behavior<Shift>) = serde_json::from_str(&save).unwrap();
+    game.world().insert_resource(clock);
+    let agent = game.world().spawn((behavior, Diary::default())).id();
+    game.play(20);
+    game.diary(agent)
+}
+
+#[test]
+fn a_wait_has_the_time_that_it_had_left() {
+    assert_eq!(diary_after_a_load(4), "1000 start, 1400 dug");
+}
+
+#[test]
+fn a_job_starts_afresh() {
+    assert_eq!(diary_after_a_load(12), "1600 dug");
+}
