@@ -19,6 +19,17 @@ async fn drain() {
     }
 }
 
+#[action]
+fn sip_by_hand(_: &World, #[waker] waker: &Waker) -> Poll<()> {
+    std::pin::pin!(consume_budget()).poll(&mut std::task::Context::from_waker(waker))
+}
+
+#[action]
+fn drain_by_hand(w: &World, #[waker] waker: &Waker) -> Poll<()> {
+    while sip_by_hand(w, waker).is_ready() {}
+    Poll::Pending
+}
+
 /// Ends just as the budget does.
 #[action]
 async fn gulp() {
@@ -49,7 +60,9 @@ async fn within_polls<T>(most: usize, run: impl Future<Output = T>) -> T {
 
 #[tokio::test]
 async fn no_child_starves_another() {
-    let trees: [Box<dyn Tree<World>>; 7] = [
+    let trees: [Box<dyn Tree<World>>; 9] = [
+        Box::new(tree!(w { parallel_race { drain_by_hand; drain_by_hand; shutdown } })),
+        Box::new(tree!(w { parallel_race { drain; sip_by_hand } })),
         Box::new(tree!(w { parallel_race { drain; shutdown } })),
         Box::new(tree!(w { parallel_race { drain; drain; shutdown; drain } })),
         Box::new(

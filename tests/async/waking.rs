@@ -234,3 +234,8 @@ fn a_dead_handle_does_not_exist_inside_any_option() {
     tree.tick(&mut key, Time::ZERO);
     assert_eq!(tree.next_wake(&key), Wake::Idle);
 }
+
+#[test]
+fn a_waker_is_lent_and_only_to_a_plain_action() {
+    trybuild::TestCases::new().compile_fail("mistakes/misplaced_waker.rs");
+}

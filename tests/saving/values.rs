@@ -215,3 +215,21 @@ fn keys_save_as_their_values() {
         assert_ne!(loaded.0.stamp(), all.0.stamp(), "restoring a key is a change that observers see");
     }
 }
+
+#[test]
+fn an_action_that_slept_on_its_waker_is_awake_after_a_load() {
+    #[action]
+    fn listen(calls: &mut u8, #[waker] _: &std::task::Waker, #[state] own: &mut u8) -> std::task::Poll<()> {
+        *own += 1;
+        *calls = *own;
+        std::task::Poll::Pending
+    }
+    bt! { #[derive(Serialize, Deserialize)] tree Listens(calls: u8) { listen } }
+
+    let (mut tree, mut calls) = (Listens::new(), 0);
+    tree.tick(&mut calls, Time::ZERO);
+    let mut loaded: Listens = serde_json::from_str(&serde_json::to_string(&tree).unwrap()).unwrap();
+    assert_eq!((tree.next_wake(&calls), loaded.next_wake(&calls)), (Wake::Idle, Wake::NextTick));
+    loaded.tick(&mut calls, Time::ZERO);
+    assert_eq!(calls, 2);
+}

@@ -241,12 +241,17 @@ impl Adapter<'_> {
     fn entry_point(&self, value: &TokenStream, outcome: &TokenStream) -> TokenStream {
         let children = self.leaf.parameter(Source::Children).map(|Parameter { ty, .. }| code!(children: #ty,));
         let (slots, now) = (Self::slots(), self.now());
+        let turn = self.sleeper().map(|_| {
+            code!(if slots.state.sits_out(slots.input) {
+                return __rt::Outcome::Running;
+            })
+        });
         self.method(
             "call",
             &self.function.signature.generics,
             &code!(#children #slots),
             &code!(__rt::Outcome<#value>),
-            &code!(#now #outcome),
+            &code!(#turn #now #outcome),
         )
     }
 

@@ -197,6 +197,8 @@ impl Leaf {
                 format!("unknown attribute `{written}`: did you mean `{name}`?")
             } else if self.role == Role::Condition {
                 format!("a condition cannot have `#[{name}]`: it is a pure test of the context and its arguments")
+            } else if self.role == Role::Control && source == Source::Waker {
+                "a control node cannot have `#[waker]`: wait in one of its children".into()
             } else if is_async && source != Source::Now {
                 format!("an async action cannot have `#[{name}]`, since it outlives the tick: use local variables and arguments")
             } else if found.is_some() || self.parameter(source).is_some() {

@@ -2,6 +2,7 @@
 
 use super::Input;
 use crate::Wake;
+use crate::runner::fairness::{Turn, has_budget};
 use core::fmt;
 use core::task::Poll;
 
@@ -10,15 +11,27 @@ use core::task::Poll;
 pub struct Sleeper<S> {
     pub held: S,
     is_asleep: bool,
+    turn: Turn,
+    is_funded: bool,
 }
 
 impl<S> Sleeper<S> {
+    /// Whether to pass over a pending action, so that starved futures catch up. Only a runner's tick does, since
+    /// it has no event to miss.
+    #[inline]
+    pub fn sits_out(&mut self, input: &Input<'_>) -> bool {
+        self.is_funded = has_budget();
+        let round = input.exchange.and_then(|exchange| exchange.round);
+        self.is_asleep && round.is_some() && self.turn.sits_out(round, input.waker, self.is_funded)
+    }
+
     /// An action that answers with a `Poll` is treated as a future would be.
     #[inline]
     pub fn note(&mut self, answer: Option<Poll<()>>, input: &Input<'_>) {
         self.is_asleep = answer == Some(Poll::Pending);
-        if let (Some(Poll::Ready(())), Some(exchange)) = (answer, input.exchange) {
-            exchange.future_ended.set(true);
+        if let (Some(answer), Some(exchange)) = (answer, input.exchange) {
+            exchange.future_ended.set(exchange.future_ended.get() || answer.is_ready());
+            self.turn.end(exchange.round, self.is_funded, answer.is_pending());
         }
     }
 
@@ -49,7 +62,12 @@ mod saving {
 
     impl<'de, S: Deserialize<'de>> Deserialize<'de> for Sleeper<S> {
         fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-            S::deserialize(deserializer).map(|held| Self { held, is_asleep: false })
+            S::deserialize(deserializer).map(|held| Self {
+                held,
+                is_asleep: false,
+                turn: super::Turn::Fair,
+                is_funded: true,
+            })
         }
     }
 }

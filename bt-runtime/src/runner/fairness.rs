@@ -49,10 +49,22 @@ pub(crate) enum Turn {
 }
 
 impl Turn {
-    /// Polls, unless it is the turn of others. Then it wakes `waker`, to be asked again.
+    /// Polls, unless it is the turn of others.
     #[inline]
     pub fn take<T>(&mut self, round: Option<&Round>, waker: &Waker, poll: impl FnOnce() -> Poll<T>) -> Poll<T> {
         let is_funded = has_budget();
+        if self.sits_out(round, waker, is_funded) {
+            return Poll::Pending;
+        }
+        // Not every future needs budget, so one is polled even when there is none.
+        let answer = poll();
+        self.end(round, is_funded, answer.is_pending());
+        answer
+    }
+
+    /// Whether it is the turn of others. If so, this wakes `waker`, to be asked again.
+    #[inline]
+    pub fn sits_out(&mut self, round: Option<&Round>, waker: &Waker, is_funded: bool) -> bool {
         let sits_out = match round {
             Some(round) => round.is_catching_up && *self != Self::Starved,
             None => is_funded && *self == Self::Greedy,
@@ -60,12 +72,15 @@ impl Turn {
         if sits_out {
             *self = Self::Fair;
             waker.wake_by_ref();
-            return Poll::Pending;
         }
-        // Not every future needs budget, so one is polled even when there is none.
-        let answer = poll();
+        sits_out
+    }
+
+    /// Notes how a poll went.
+    #[inline]
+    pub fn end(&mut self, round: Option<&Round>, was_funded: bool, is_pending: bool) {
         match round {
-            Some(round) if is_funded || answer.is_ready() => {
+            Some(round) if was_funded || !is_pending => {
                 round.any_served.set(true);
                 *self = Self::Fair;
             }
@@ -73,9 +88,8 @@ impl Turn {
                 round.any_starved.set(true);
                 *self = Self::Starved;
             }
-            None if is_funded && !has_budget() => *self = Self::Greedy,
+            None if was_funded && !has_budget() => *self = Self::Greedy,
             None => {}
         }
-        answer
     }
 }

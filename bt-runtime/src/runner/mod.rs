@@ -7,7 +7,6 @@ mod blocking;
 #[cfg(all(feature = "std", not(target_os = "unknown")))]
 mod clock;
 mod driver;
-#[cfg_attr(not(feature = "alloc"), allow(dead_code, reason = "a tree has no futures then"))]
 pub(crate) mod fairness;
 mod future;
 mod scope;
