@@ -4,4 +4,4 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 
 cargo test --package test-compiler --test largest
-MUTANTS=10000 cargo test --package bt-macros --lib mutation
+MUTANTS=10000 cargo test --package bt-compiler --lib mutation

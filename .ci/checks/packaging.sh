@@ -21,7 +21,7 @@ as_user() {
 }
 
 echo "-- rustdoc"
-RUSTDOCFLAGS="-D warnings" cargo doc --quiet --no-deps --all-features --package bt-runtime --package bt-macros
+RUSTDOCFLAGS="-D warnings" cargo doc --quiet --no-deps --all-features --package bt-runtime --package bt-macros --package bt-compiler
 
 echo "-- from a git URL"
 mkdir "$outside/repository"
@@ -34,18 +34,19 @@ as_user run
 
 echo "-- default dependencies"
 diff <(as_user tree --edges no-dev --prefix none | cut -d' ' -f1 | sort -u) <(printf '%s\n' from-git \
-    bt-macros bt-runtime proc-macro2 quote syn unicode-ident atomic_refcell pin-project-lite strsim sync_wrapper | sort)
+    bt-compiler bt-macros bt-runtime log typeid proc-macro2 quote syn unicode-ident atomic_refcell pin-project-lite strsim sync_wrapper | sort)
 
 echo "-- from cargo package"
 rm -f target/package/*.crate
-cargo package --quiet --allow-dirty --no-verify --package bt-macros --package bt-runtime
-for crate in bt-macros bt-runtime; do
+cargo package --quiet --allow-dirty --no-verify --package bt-compiler --package bt-macros --package bt-runtime
+for crate in bt-compiler bt-macros bt-runtime; do
     mkdir "$outside/$crate"
     tar --extract --file target/package/$crate-*.crate --strip-components 1 --directory "$outside/$crate"
     ls "$outside/$crate"/{README.md,LICENSE-APACHE,LICENSE-MIT} >/dev/null
 done
-new_user from-package --path "$outside/bt-runtime" --config "patch.crates-io.bt-macros.path='$outside/bt-macros'"
-printf '\n[patch.crates-io]\nbt-macros = { path = "../bt-macros" }\n' >>"$user/Cargo.toml"
+new_user from-package --path "$outside/bt-runtime" --config "patch.crates-io.bt-macros.path='$outside/bt-macros'" \
+    --config "patch.crates-io.bt-compiler.path='$outside/bt-compiler'"
+printf '\n[patch.crates-io]\nbt-macros = { path = "../bt-macros" }\nbt-compiler = { path = "../bt-compiler" }\n' >>"$user/Cargo.toml"
 as_user run
 
 echo "-- on the oldest Rust"

@@ -1,34 +1,9 @@
-//! The compiler behind `bt-runtime`. Depend on that crate, which re-exports these macros.
-//!
-//! A tree goes through `parse`, `validate`, `arena`, `lower` and `emit`, in that order. Leaves take
-//! the short road in `leaf`.
+//! The macros of `bt-runtime`. Depend on that crate, which re-exports them. The work is done by `bt-compiler`.
 
-#[macro_use]
-mod quoting;
-
-mod arena;
-mod ast;
-mod compile;
-mod describe;
-mod diagnostics;
-mod editor;
-mod emit;
-mod flow;
-mod leaf;
-mod lifetimes;
-mod lookup;
-mod lower;
-mod parse;
-mod program;
-mod reading;
-#[cfg(test)]
-mod tests;
-mod tokens;
-mod types;
-mod validate;
-
-use compile::Features;
+use bt_compiler::{Features, Role};
 use proc_macro::TokenStream;
+
+const FEATURES: Features = Features { alloc: cfg!(feature = "alloc"), trace: cfg!(feature = "trace") };
 
 /// Defines behavior trees.
 ///
@@ -38,7 +13,7 @@ use proc_macro::TokenStream;
 /// The book's reference lists every node and option.
 #[proc_macro]
 pub fn bt(input: TokenStream) -> TokenStream {
-    compile::trees(input.into(), Features::ENABLED).into()
+    bt_compiler::trees(input.into(), FEATURES).into()
 }
 
 /// Makes a function a leaf that acts. It is called once per tick while it runs.
@@ -46,19 +21,19 @@ pub fn bt(input: TokenStream) -> TokenStream {
 /// The first parameter is the context, unless the function is `async`. The tree fills in parameters
 /// marked `#[state]`, `#[memory]`, `#[now]` and `#[event]`.
 ///
-/// Options: `on_halt = f`; `value`, to read a `bool` or `Option` as data; `local`, for a future that
+/// Options: `on_halt = f`; `on_exit = f`; `value`, to read a `bool` or `Option` as data; `local`, for a future that
 /// is not `Send`; and `context = Type`, for an `on_halt` on a function that takes no context.
 #[proc_macro_attribute]
 pub fn action(options: TokenStream, item: TokenStream) -> TokenStream {
-    leaf::expand(leaf::Role::Action, options.into(), item.into(), Features::ENABLED).into()
+    bt_compiler::leaf(Role::Action, options.into(), item.into(), FEATURES).into()
 }
 
 /// Makes a function a leaf that tests: `fn(&Context, args..) -> bool`, or a `Result` of `bool`.
 ///
-/// `observe = [field, ..]` names the context's signals that it depends on.
+/// It may take `#[now]` and `#[event]`. `observe = [field, ..]` names the context's signals that it depends on.
 #[proc_macro_attribute]
 pub fn condition(options: TokenStream, item: TokenStream) -> TokenStream {
-    leaf::expand(leaf::Role::Condition, options.into(), item.into(), Features::ENABLED).into()
+    bt_compiler::leaf(Role::Condition, options.into(), item.into(), FEATURES).into()
 }
 
 /// Makes a function a node with children: `fn(&mut C, &mut impl Children<C>, args..) -> Status`.
@@ -67,11 +42,11 @@ pub fn condition(options: TokenStream, item: TokenStream) -> TokenStream {
 /// `children = 1..=3` has the number of children checked at compile time.
 #[proc_macro_attribute]
 pub fn control(options: TokenStream, item: TokenStream) -> TokenStream {
-    leaf::expand(leaf::Role::Control, options.into(), item.into(), Features::ENABLED).into()
+    bt_compiler::leaf(Role::Control, options.into(), item.into(), FEATURES).into()
 }
 
 /// The `NodeMetadata` of a leaf or a tree, as a constant.
 #[proc_macro]
 pub fn get_node_metadata(path: TokenStream) -> TokenStream {
-    compile::node_metadata(path.into()).into()
+    bt_compiler::node_metadata(path.into()).into()
 }

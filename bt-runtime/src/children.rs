@@ -33,10 +33,19 @@ pub trait Children<Context: ?Sized> {
     /// Whether the child's last tick left it running.
     fn is_running(&self, index: usize) -> bool;
 
+    /// Whether the child would get past its leading guards, cooldowns and conditions. It is not entered.
+    fn is_open(&mut self, index: usize, cx: &mut Context) -> bool {
+        let _ = (index, cx);
+        true
+    }
+
     /// Halts the child if it is running.
+    ///
+    /// If its clean-up takes time, it counts as running, and `tick` only answers `Running`. The node's function is
+    /// called again in the tick in which the clean-up ends.
     fn halt(&mut self, index: usize, cx: &mut Context);
 
-    /// Halts the child, then clears its cooldowns and `#[memory]`.
+    /// Halts the child without waiting for its clean-up, then clears its cooldowns, `#[memory]` and kept places.
     fn reset(&mut self, index: usize, cx: &mut Context);
 
     /// Like [`Children::tick`], with this event in place of the tick's own.

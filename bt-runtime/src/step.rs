@@ -58,12 +58,23 @@ pub struct Exchange<'a> {
     pub request: Request,
     pub clock: Option<&'a dyn Fn() -> Time>,
     pub event_used: Cell<bool>,
+    /// A condition has been given the event.
+    pub event_read: Cell<bool>,
     pub future_ended: Cell<bool>,
     pub(crate) has_waker: bool,
     pub(crate) round: Option<&'a Round>,
     /// How many running futures this step has come by, up to 255.
     #[cfg(feature = "alloc")]
     pub(crate) running_futures: Cell<u8>,
+}
+
+impl Exchange<'_> {
+    /// Takes over what a call with a copy of this has learnt about futures.
+    pub(crate) fn take_over_futures(&self, copy: &Exchange<'_>) {
+        self.future_ended.set(copy.future_ended.get());
+        #[cfg(feature = "alloc")]
+        self.running_futures.set(copy.running_futures.get());
+    }
 }
 
 /// The methods of a tree whose defaults call a general one.
@@ -193,25 +204,30 @@ impl<'a, Cx: ?Sized> Step<'a, Cx> {
 
     /// What a machine takes, and what it tells of errors.
     #[inline]
-    pub(crate) fn split<'s>(
-        &'s mut self,
-        event: Option<&'s dyn Any>,
-    ) -> (Input<'s>, impl FnMut(&mut Cx, &ControlFlowError) + use<'s, 'a, Cx>) {
+    pub(crate) fn split<'s>(&'s mut self, event: Option<&'s dyn Any>) -> (Input<'s>, Option<Listener<'s, Cx>>) {
         let Self { now, waker, exchange, listener, outer_event, .. } = self;
-        let input = Input { now: *now, waker, event: event.or(*outer_event), exchange: Some(exchange), again: false };
-        (input, move |cx: &mut Cx, error: &ControlFlowError| listener.iter_mut().for_each(|hear| hear(cx, error)))
+        let (event, is_quiet) = (event.or(*outer_event), exchange.request == Request::Notify);
+        (
+            Input { now: *now, waker, event, exchange: Some(exchange), is_quiet },
+            listener.as_mut().map(|listener| &mut **listener as _),
+        )
     }
 
     /// Calls a tree from inside a machine, and takes over its results.
     #[cfg(feature = "alloc")]
-    pub(crate) fn within<R>(input: &Input<'a>, listener: Listener<'a, Cx>, call: impl FnOnce(&mut Self) -> R) -> R {
-        let mut step = Self { waker: input.waker, outer_event: input.event, ..Self::new(input.now).on_error(listener) };
-        let Some(outer) = input.exchange else { return call(&mut step) };
-        step.exchange = outer.clone();
+    pub(crate) fn within<R>(
+        input: &Input<'a>,
+        request: Request,
+        listener: Listener<'a, Cx>,
+        call: impl FnOnce(&mut Self) -> R,
+    ) -> R {
+        let (waker, outer_event, exchange) =
+            (input.waker, input.unused_event(), input.exchange.cloned().unwrap_or_default());
+        let mut step =
+            Self { waker, outer_event, exchange, ..Self::new(input.now) }.with_request(request).on_error(listener);
         let answer = call(&mut step);
-        outer.event_used.set(step.event_used());
-        outer.future_ended.set(step.future_ended());
-        outer.running_futures.set(step.exchange.running_futures.get());
+        input.set_event_used(step.event_used());
+        input.exchange.inspect(|outer| outer.take_over_futures(&step.exchange));
         answer
     }
 }

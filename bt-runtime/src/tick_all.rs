@@ -4,7 +4,7 @@
 //! chunk is grouped by [`Phase`] first, and agents that will take the same path are ticked in a row,
 //! by the same code as `tick`. Where grouping would not pay, this is the plain loop.
 
-use crate::machine::{self, Compiled, Input, Machine, Phase, Plain, State};
+use crate::machine::{Compiled, Phase, State};
 use crate::{Outcome, Time, Tree};
 use core::mem;
 
@@ -12,8 +12,6 @@ use core::mem;
 const CHUNK: usize = 2048;
 /// A branch predictor learns a smaller crowd by heart.
 const MIN_GROUPED_AGENTS: usize = 2048;
-/// Beyond this many bytes a crowd may come from main memory, where the order of visits matters most.
-const CACHED_BYTES: usize = 4 << 20;
 const CACHE_LINE: usize = 64;
 /// Larger agents lose more to cache misses, when visited out of order, than they gain.
 const MAX_GROUPED_BYTES: usize = 2 * CACHE_LINE;
@@ -43,18 +41,17 @@ pub(crate) fn tick_in_order<T: Tree<Cx, Value, Event>, Cx, Value, Event>(
 /// `tick_all` of a compiled tree.
 #[inline]
 #[track_caller]
-pub fn tick_crowd<T, Cx, Event, const PROPAGATES: bool>(
+pub fn tick_crowd<T, Cx, Event>(
     trees: &mut [T],
     contexts: &mut [Cx],
     now: Time,
     ended: impl FnMut(usize, Outcome<T::Value>),
 ) where
-    T: Compiled<State: Machine<Cx>> + Tree<Cx, T::Value, Event>,
+    T: Compiled + Tree<Cx, T::Value, Event>,
 {
-    let is_cached = size_of_val(trees) + size_of_val(contexts) <= CACHED_BYTES;
     let is_small_enough = size_of::<T>() + size_of::<Cx>() <= MAX_GROUPED_BYTES;
     if is_small_enough && trees.len() == contexts.len() && is_out_of_step(trees) {
-        tick_grouped::<T, Cx, PROPAGATES>(trees, contexts, now, is_cached, ended);
+        tick_grouped(trees, contexts, now, ended);
     } else {
         tick_in_order(trees, contexts, now, ended);
     }
@@ -63,7 +60,7 @@ pub fn tick_crowd<T, Cx, Event, const PROPAGATES: bool>(
 /// Whether many neighbours are at different nodes, judging by a few pairs.
 fn is_out_of_step<T: Compiled>(trees: &[T]) -> bool {
     const SAMPLES: usize = 32;
-    let differ = |pair: &&[T]| pair[0].state().phase().place != pair[1].state().phase().place;
+    let differ = |pair: &&[T]| pair[0].state().0.phase().place != pair[1].state().0.phase().place;
     trees.len() >= MIN_GROUPED_AGENTS
         && trees.windows(2).step_by(trees.len() / SAMPLES).filter(differ).count() > SAMPLES / 3
 }
@@ -80,16 +77,15 @@ impl Groups {
 
     #[inline(always)]
     fn add<T: Compiled>(&mut self, index: usize, tree: &T) {
-        self.next[index % CHUNK] = mem::replace(&mut self.first[tree.state().phase().group()], index as u16);
+        self.next[index % CHUNK] = mem::replace(&mut self.first[tree.state().0.phase().group()], index as u16);
     }
 }
 
 #[inline(never)]
-fn tick_grouped<T: Compiled<State: Machine<Cx>>, Cx, const PROPAGATES: bool>(
+fn tick_grouped<T: Compiled + Tree<Cx, T::Value, Event>, Cx, Event>(
     mut trees: &mut [T],
     mut contexts: &mut [Cx],
     now: Time,
-    is_cached: bool,
     mut ended: impl FnMut(usize, Outcome<T::Value>),
 ) {
     let mut upcoming = Groups::EMPTY;
@@ -106,32 +102,14 @@ fn tick_grouped<T: Compiled<State: Machine<Cx>>, Cx, const PROPAGATES: bool>(
                 // The next chunk is grouped as this one is ticked, so waiting for its memory is hidden.
                 if let Some(later) = trees.get(ahead) {
                     upcoming.add(ahead, later);
-                    if !is_cached {
-                        fetch(contexts, ahead);
-                    }
                 }
                 ahead += 1;
-                let outcome =
-                    machine::tick(tree, &mut own_contexts[index], Plain::<PROPAGATES>::default(), &Input::at(now));
+                let outcome = tree.tick(&mut own_contexts[index], now);
                 if !outcome.is_running() {
                     ended(base + index, outcome);
                 }
                 index = groups.next[index % CHUNK].into();
             }
         }
-    }
-}
-
-/// Brings contexts into the cache, when called for each index in turn. Safe Rust has no prefetch, and
-/// the one way to read a value of unknown type is to move it: so this swaps two, and swaps them back.
-#[inline(always)]
-fn fetch<Cx>(contexts: &mut [Cx], index: usize) {
-    let stride = const { (2 * CACHE_LINE).div_ceil(size_of::<Cx>() + 1).next_power_of_two() };
-    if index.is_multiple_of(stride)
-        && let Some(neighbours) = contexts.get_mut(index..index + stride)
-    {
-        neighbours.swap(0, stride / 2);
-        core::hint::black_box(&mut *neighbours);
-        neighbours.swap(0, stride / 2);
     }
 }

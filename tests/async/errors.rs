@@ -217,7 +217,7 @@ fn a_failing_composite_reports_the_failure_that_decided_it() {
     assert_eq!(cause(error_of(tree!(w { parallel(wait_all) { act("a", "E"); act("b", "E") } }))), "a went wrong");
     let second = tree!(w { parallel(success_threshold = 2, wait_all) { act("a", "E"); act("b", "E"); act("c", "E") } });
     assert_eq!(cause(error_of(second)), "b went wrong");
-    assert_eq!(World::default().tick(&mut tree!(w { selector { act("a", "E"); failure } }), 0), "+a F");
+    assert_eq!(World::default().tick(&mut tree!(w { selector { act("a", "E"); failure } }), 0), "+a E");
 }
 
 #[test]

@@ -147,7 +147,7 @@ fn a_panic_in_drop_is_reported_and_the_rest_is_still_cleaned_up() {
         { holds_bomb(Status::Success); say("next") } => "?holds_bomb next S";
         { timeout(0s) { join { holds_bomb(Status::Running); act("a", "R") } } } => "+a ?holds_bomb !a T";
         { timeout(0s) { join { carries(Bomb); act("a", "R") } } } => "+a ?carries !a T";
-        { finally(|w| w.note("last")) { let _bomb: Bomb = value(Bomb); say("next") } } => "next ?sequence last S";
+        { finally(|w| w.note("last")) { let _bomb: Bomb = value(Bomb); say("next") } } => "next ?value last S";
     }
 }
 

@@ -26,7 +26,7 @@ fn a_sequence_succeeds_at_its_threshold() {
 fn a_sequence_fails_as_soon_as_its_threshold_is_out_of_reach() {
     const TWO: u8 = 2;
     let tree = tree!(w { sequence(success_threshold = TWO) { act("x", "E"); act("y", "F"); say("never") } });
-    check(tree, ["@0 -> +x +y F"]);
+    check(tree, ["@0 -> +x +y E"]);
 }
 
 #[test]
@@ -52,9 +52,9 @@ fn a_selector_takes_the_first_success_and_does_not_look_back() {
 }
 
 #[test]
-fn a_selector_recovers_from_an_error_and_fails_as_its_last_child_did() {
+fn a_selector_recovers_from_an_error_and_keeps_it_if_it_fails() {
     let tree = tree!(w { fallback { act("x", "E"); act("y", "SFE") } });
-    check(tree, ["@0 -> +x +y S", "@1 -> +x +y F", "@2 -> +x +y E"]);
+    check(tree, ["@0 -> +x +y S", "@1 -> +x +y E", "@2 -> +x +y E"]);
 }
 
 #[test]

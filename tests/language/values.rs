@@ -97,7 +97,7 @@ fn a_type_flows_down_to_leaves_that_cannot_name_theirs() {
 fn values_that_nothing_takes_need_not_agree_and_take_no_space() {
     let mut tree = tree!(w { selector { text(""); number(1) } });
     assert_eq!(World::default().tick(&mut tree, 0), "S");
-    assert_eq!(size_of_val(&tree), 1);
+    assert_eq!(size_of_val(&tree), 2, "the counter, and a bit for whether a child has panicked");
 }
 
 #[test]

@@ -100,10 +100,11 @@ fn a_propagated_panic_in_a_child_starts_nothing_more_and_halts_the_rest_once() {
 }
 
 #[test]
-fn a_failure_has_the_reason_of_the_last_child_only_if_that_failed() {
+fn a_failure_keeps_any_childs_error_or_else_the_reason_of_a_last_child_that_failed() {
     bt! { tree Reasons(w: World, plan: &'static str) { obey(plan) { act("a", "E"); success; timeout(0s) { running } } } }
-    let results = ["0 F", "0 1 F", "0 2 F", "0 S"].map(|plan| World::default().tick(&mut Reasons::new(plan), 0));
-    assert_eq!(results, ["+a E", "+a F", "+a T", "+a S"]);
+    let results =
+        ["0 F", "0 1 F", "0 2 F", "2 F", "2 1 F", "0 S"].map(|plan| World::default().tick(&mut Reasons::new(plan), 0));
+    assert_eq!(results, ["+a E", "+a E", "+a E", "T", "F", "+a S"]);
 }
 
 #[test]

@@ -97,20 +97,22 @@ fn the_context_may_borrow_and_may_own_the_tree() {
 }
 
 #[test]
-fn events_reach_it() {
+fn events_reach_it_until_they_are_used_up() {
     #[action]
-    fn hear(w: &mut World, #[event] event: Option<&u8>) {
+    fn hear(w: &mut World, #[event] event: Option<&u8>, answers: bool) -> bool {
         w.note(format!("{event:?}"));
+        answers
     }
     bt! {
-        #[event(u8)] tree Inner(w: World) { hear }
+        #[event(u8)] tree Inner(w: World, answers: bool) { always_success { hear(answers) } }
         #[event(u8)] tree Outer(w: World) {
-            dyn(Box::new(Inner::new()));
-            dyn(Some(Box::new(Inner::new()) as Box<dyn Tree<World, (), u8>>));
+            dyn(Box::new(Inner::new(false)));
+            dyn(Some(Box::new(Inner::new(true)) as Box<dyn Tree<World, (), u8>>));
+            dyn(Box::new(Inner::new(true)));
             dyn(choose(w), send)
         }
     }
     let mut w = World::default();
     Outer::new().process(&mut w, Time::ZERO, &7);
-    assert_eq!(w.drain(), "Some(7) Some(7) +short");
+    assert_eq!(w.drain(), "Some(7) Some(7) None +short");
 }

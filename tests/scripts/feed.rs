@@ -19,7 +19,7 @@ fn a_script_passes_on_replaces_or_withholds_the_event() {
         }
     });
     let mut tree = mind!(z { s:it { listen } listen });
-    assert_eq!(z.hear(&mut tree, 5), "heard5 heard6 silence heard5 S");
+    assert_eq!(z.hear(&mut tree, 5), "heard5 heard6 silence silence S");
     assert_eq!(z.tick(&mut tree), "silence heard1 silence silence S");
 }
 

@@ -57,10 +57,13 @@ fn a_score_that_panics_fails_the_node_before_any_child_starts() {
 
 #[test]
 fn with_no_child_to_try_they_fail_plainly() {
-    let mut tree = tree!(w {
-        selector { act("a", "E"); utility_selector {} random_selector {} act("b", "E"); random_selector { #[weight = 0] success } }
-    });
-    assert_eq!(World::default().tick(&mut tree, 0), "+a +b F");
+    let mut w = World::default();
+    assert_eq!(w.tick(&mut tree!(w { always_success { act("a", "E") } utility_selector {} }), 0), "+a F");
+    assert_eq!(w.tick(&mut tree!(w { always_success { act("a", "E") } random_selector {} }), 0), "+a F");
+    assert_eq!(
+        w.tick(&mut tree!(w { always_success { act("a", "E") } random_selector { #[weight = 0] success } }), 0),
+        "+a F"
+    );
 }
 
 #[test]

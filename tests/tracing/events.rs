@@ -122,7 +122,7 @@ fn a_panic_that_propagates_is_heard_with_the_halts_that_tidy_up() {
     bt! { #[panics(propagate)] tree Loud(w: World) { parallel { running; act("p", "P") } } }
     let (mut tree, mut w) = (Traced::new(Loud::new(), Log::default()), World::default());
     assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| w.tick(&mut tree, 0))).is_err());
-    assert_eq!(tree.tracer_mut().drain(), "+Loud +parallel +running +act act? act=F !running parallel=F Loud=F");
+    assert_eq!(tree.tracer_mut().drain(), "+Loud +parallel +running +act act? !running !parallel !Loud");
 }
 
 bt! {

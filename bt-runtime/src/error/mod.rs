@@ -5,6 +5,7 @@ mod details;
 mod source;
 mod standard;
 
+use crate::machine::Panic;
 use crate::{Location, NodeMetadata};
 use core::any::Any;
 use core::error::Error;
@@ -191,11 +192,34 @@ impl From<&ControlFlowError> for bool {
     }
 }
 
-#[cfg(feature = "std")]
 impl ControlFlowError {
     #[cold]
-    pub(crate) fn from_panic(payload: &(dyn Any + Send)) -> Self {
-        let message = source::as_text(payload).unwrap_or("a value that is not text");
-        Self::from_source("", source::PanicMessage(message.into()))
+    pub(crate) fn from_panic(panic: &Panic) -> Self {
+        #[cfg(feature = "std")]
+        return Self::from_source(
+            "",
+            source::PanicMessage(source::as_text(&**panic).unwrap_or("a value that is not text").into()),
+        );
+        #[cfg(not(feature = "std"))]
+        match *panic {}
+    }
+
+    /// Stands for a panic of which a node has kept only that it happened.
+    #[cold]
+    pub(crate) fn earlier_panic(tree: &'static NodeMetadata, node: u32) -> Self {
+        #[cfg(feature = "std")]
+        let error = Self::from_source("", source::PanicMessage("a child panicked in an earlier tick".into()));
+        #[cfg(not(feature = "std"))]
+        let error = Self::from_message("", format_args!("a child failed with an error"));
+        error.placed(Place { tree, node })
+    }
+
+    /// For one that no `on_error` hears.
+    #[cold]
+    pub(crate) fn log(&self) {
+        #[cfg(feature = "alloc")]
+        log::warn!("{self:#}");
+        #[cfg(not(feature = "alloc"))]
+        log::warn!("`{}` failed", self.node());
     }
 }

@@ -1,18 +1,14 @@
-//! Calls into user code. Each turns an `Err` or a panic into an error that names its node.
+//! Guarded calls into user code. Each turns an `Err` or a panic into an error that names its node.
 //!
 //! A debug build passes that code as a `fn` pointer, so it compiles each function here once per tree.
 //! An optimized build has a copy for each node, which shrinks to next to nothing before it is inlined.
-//! Inlining first would hand the optimizer one huge function, and take many times as long.
 
-use super::{Frame, Host, Input, Probe, State};
+use super::{Blank, Frame, Host, Input, Probe, Receipt, Reply, State, Why};
 use crate::error::Place;
 use crate::outcome::Reason;
 use crate::{ControlFlowError, Failure, Outcome, Status};
 
 pub type Fallible<T> = Result<T, ControlFlowError>;
-
-/// User code that only reads.
-pub type Query<S, Cx, T> = fn(&S, &Cx) -> Fallible<T>;
 
 /// The type of a parameter that takes user code.
 #[cfg(debug_assertions)]
@@ -26,9 +22,25 @@ macro_rules! site {
 }
 
 #[cfg(feature = "std")]
-pub(crate) type Panic = alloc::boxed::Box<dyn core::any::Any + Send>;
+pub type Panic = alloc::boxed::Box<dyn core::any::Any + Send>;
 #[cfg(not(feature = "std"))]
-pub(crate) type Panic = core::convert::Infallible;
+pub type Panic = core::convert::Infallible;
+
+/// An `Err` or a panic.
+pub(super) type Trouble = Result<ControlFlowError, Panic>;
+
+/// What an error in some code means for its node.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Blame {
+    /// Nothing.
+    Observes,
+    /// It is why the node fails.
+    Fails,
+    /// The same for a leaf, whose state is then dropped.
+    Acts,
+    /// The same for a control node, which has children to halt first.
+    Controls,
+}
 
 #[inline(always)]
 pub(crate) fn catch<T>(code: impl FnOnce() -> T) -> Result<T, Panic> {
@@ -39,294 +51,202 @@ pub(crate) fn catch<T>(code: impl FnOnce() -> T) -> Result<T, Panic> {
     Ok(code())
 }
 
-/// Tells the host of an error at `node`.
-#[inline]
-pub(super) fn raise<S: State, Cx: ?Sized, H: Host<Cx>>(
-    cx: &mut Cx,
-    host: &mut H,
-    node: u32,
-    error: ControlFlowError,
-) -> ControlFlowError {
-    let error = error.placed(Place { tree: S::METADATA, node });
-    host.trace(node, Probe::Erred(&error));
-    host.report(cx, &error);
-    error
+/// Catches only if a panic can be on its way through the machine.
+#[inline(always)]
+pub(super) fn catch_unwinding<Cx: ?Sized, H: Host<Cx>, T>(code: impl FnOnce() -> T) -> Result<T, Panic> {
+    if H::PROPAGATES { catch(code) } else { Ok(code()) }
 }
 
-#[inline]
-#[cfg_attr(not(feature = "std"), allow(clippy::extra_unused_type_parameters, reason = "no panic is caught"))]
-pub(super) fn raise_panic<S: State, Cx: ?Sized, H: Host<Cx>>(
-    cx: &mut Cx,
-    host: &mut H,
-    node: u32,
-    panic: Panic,
-) -> ControlFlowError {
+pub(crate) fn rethrow(panic: Panic) -> ! {
     #[cfg(feature = "std")]
-    {
-        let error = ControlFlowError::from_panic(&*panic);
-        if H::PROPAGATES {
-            if H::TRACED {
-                host.trace(node, Probe::Erred(&error.clone().placed(Place { tree: S::METADATA, node })));
-            }
-            host.frame().panic.get_or_insert(panic);
-            return error;
-        }
-        raise::<S, Cx, H>(cx, host, node, error)
-    }
+    std::panic::resume_unwind(panic);
     #[cfg(not(feature = "std"))]
-    {
-        let _ = (cx, host, node);
-        match panic {}
+    match panic {}
+}
+
+#[inline(always)]
+pub fn rethrown<T>(result: Result<T, Panic>) -> T {
+    match result {
+        Ok(value) => value,
+        Err(panic) => rethrow(panic),
     }
 }
 
-/// An `Err` or a panic.
-type Trouble = Result<ControlFlowError, Panic>;
+/// Tells the host of an error, or else the log. Returns the panic of a listener.
+pub(super) fn tell<Cx: ?Sized>(error: &ControlFlowError, cx: &mut Cx, host: &mut impl Host<Cx>) -> Option<Panic> {
+    let mut receipt = Receipt::default();
+    host.report(cx, error, &mut receipt);
+    if !receipt.is_heard {
+        error.log();
+    }
+    receipt.panic
+}
 
-/// Reports trouble, and makes it the reason for the node's failure if `fails`. One copy serves every node.
+/// Reports trouble. One copy serves every node, and it leaves the frame alone, so that can stay in registers.
 #[cold]
 #[inline(never)]
-fn suffer<S: State, Cx: ?Sized, H: Host<Cx>>(cx: &mut Cx, host: &mut H, node: u32, fails: bool, trouble: Trouble) {
-    let error = match trouble {
-        Ok(error) => raise::<S, Cx, H>(cx, host, node, error),
-        Err(panic) => raise_panic::<S, Cx, H>(cx, host, node, panic),
+fn raise<S: State, Cx: ?Sized, H: Host<Cx>>(
+    trouble: Trouble,
+    node: u32,
+    cx: &mut Cx,
+    host: &mut H,
+) -> (ControlFlowError, Option<Panic>) {
+    let (error, panic) = match trouble {
+        Ok(error) => (error, None),
+        Err(panic) if Frame::is_unwinding(&panic) => rethrow(panic),
+        Err(panic) => (ControlFlowError::from_panic(&panic), Some(panic).filter(|_| H::PROPAGATES)),
     };
-    if fails {
-        host.frame().fail_with(error.into());
+    let error = error.placed(Place { tree: S::METADATA, node });
+    host.trace(node, Probe::Erred(&error));
+    let panic = panic.or_else(|| tell(&error, cx, host).filter(|_| H::PROPAGATES));
+    (error, panic)
+}
+
+/// Reports trouble, and leaves in the frame what follows from it.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn suffer<S: State, Cx: ?Sized, H: Host<Cx>>(
+    trouble: Trouble,
+    blame: Blame,
+    node: u32,
+    cx: &mut Cx,
+    host: &mut H,
+    frame: &mut Frame<'_>,
+) {
+    let (error, panic) = raise::<S, Cx, H>(trouble, node, cx, host);
+    if H::PROPAGATES && frame.panic.is_none() {
+        *frame.panic = panic;
+    }
+    if blame != Blame::Observes {
+        frame.fail_with(error.into());
     }
 }
 
-/// Runs `code`, and reports what goes wrong in it.
+/// The value, or `None` once the trouble is reported.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(crate) fn guarded<S: State, Cx: ?Sized, H: Host<Cx>, T>(
+pub(super) fn checked<S: State, Cx: ?Sized, H: Host<Cx>, T>(
+    result: Result<Fallible<T>, Panic>,
+    blame: Blame,
+    node: u32,
     cx: &mut Cx,
     host: &mut H,
-    node: u32,
-    fails: bool,
-    code: impl FnOnce(&mut Cx) -> Fallible<T>,
+    frame: &mut Frame<'_>,
 ) -> Option<T> {
-    let trouble = match catch(|| code(cx)) {
+    let trouble = match result {
         Ok(Ok(value)) => return Some(value),
         Ok(Err(error)) => Ok(error),
         Err(panic) => Err(panic),
     };
-    suffer::<S, Cx, H>(cx, host, node, fails, trouble);
+    suffer::<S, Cx, H>(trouble, blame, node, cx, host, frame);
     None
 }
 
-/// Runs code that a node needs in order to go on. `None` means that the node fails.
+/// Evaluates a site. It gives `None` after an error.
 #[inline]
-pub(crate) fn required<S: State, Cx: ?Sized, H: Host<Cx>, T>(
+#[allow(clippy::too_many_arguments, reason = "a routine passes on all that it has")]
+pub fn attempt<S: State, Cx: ?Sized, H: Host<Cx>, T>(
+    site: site!((&mut S, &mut S::Kept, &mut Cx, &Input<'_>) -> Fallible<T>),
+    blame: Blame,
+    node: u32,
+    run: &mut S,
+    kept: &mut S::Kept,
     cx: &mut Cx,
     host: &mut H,
-    node: u32,
-    code: impl FnOnce(&mut Cx) -> Fallible<T>,
+    frame: &mut Frame<'_>,
 ) -> Option<T> {
-    if host.unwinding() {
-        host.frame().fail();
-        return None;
+    let value = checked::<S, Cx, H, T>(catch(|| site(run, kept, cx, &frame.input)), blame, node, cx, host, frame);
+    if H::PROPAGATES {
+        frame.propagate();
     }
-    guarded::<S, Cx, H, T>(cx, host, node, true, code)
+    value
 }
 
-/// Runs code for an observer. An error is reported, but fails no node.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub(crate) fn observed<S: State, Cx: ?Sized, H: Host<Cx>, T>(
+/// Evaluates a condition that is a node, to learn whether something is open.
+#[inline]
+pub fn ask_leaf<S: State, Cx: ?Sized, H: Host<Cx>>(
+    site: site!((&mut S, &mut S::Kept, &mut Cx, &Input<'_>, Why) -> Outcome),
+    node: u32,
+    run: &mut S,
+    kept: &mut S::Kept,
     cx: &mut Cx,
     host: &mut H,
-    node: u32,
-    code: impl FnOnce(&mut Cx) -> Fallible<T>,
-) -> Option<T> {
-    if host.unwinding() { None } else { guarded::<S, Cx, H, T>(cx, host, node, false, code) }
-}
-
-/// Evaluates what a node needs: a count, a duration, an arm. `None` means that the node fails.
-#[inline]
-pub fn eval<S: State, Cx: ?Sized, H: Host<Cx>, T>(
-    state: &mut S,
-    cx: &mut Cx,
-    host: &mut H,
-    node: u32,
-    code: site!((&mut S, &mut Cx) -> Fallible<T>),
-) -> Option<T> {
-    required::<S, Cx, H, T>(cx, host, node, |cx| code(state, cx))
-}
-
-/// The same, for code that only reads.
-#[inline]
-pub fn query<S: State, Cx: ?Sized, H: Host<Cx>, T>(
-    state: &S,
-    cx: &mut Cx,
-    host: &mut H,
-    node: u32,
-    code: site!((&S, &Cx) -> Fallible<T>),
-) -> Option<T> {
-    required::<S, Cx, H, T>(cx, host, node, |cx| code(state, cx))
-}
-
-/// Tests a condition for a node that fails unless it holds.
-#[inline]
-pub fn passes<S: State, Cx: ?Sized, H: Host<Cx>>(
-    state: &S,
-    cx: &mut Cx,
-    host: &mut H,
-    node: u32,
-    code: site!((&S, &Cx) -> Fallible<bool>),
-) -> bool {
-    passed(query(state, cx, host, node, code), host.frame())
-}
-
-/// Whether a test held. If it was simply false, the failure that follows is a plain one.
-#[inline]
-pub fn passed(result: Option<bool>, frame: &mut Frame) -> bool {
-    if result == Some(false) {
-        frame.fail();
+    frame: &mut Frame<'_>,
+) -> Reply {
+    let result = catch(|| replied(site(run, kept, cx, &frame.input, Why::Ask)));
+    let reply = checked::<S, Cx, H, Reply>(result, Blame::Observes, node, cx, host, frame);
+    if H::PROPAGATES {
+        frame.propagate();
     }
-    result == Some(true)
+    reply.unwrap_or(Reply::Neither)
 }
 
-/// Calls a closure, whose parameter's type is then known.
+/// An outcome, where only an error is of interest among the reasons for a failure.
 #[inline(always)]
-pub fn apply<A, R>(argument: A, closure: impl FnOnce(A) -> R) -> R {
-    closure(argument)
+pub(super) fn replied(outcome: Outcome) -> Fallible<Reply> {
+    match outcome {
+        Outcome::Running => Ok(Reply::Running),
+        Outcome::Success(()) => Ok(Reply::Success),
+        Outcome::Failure(Failure(Reason::Error(error))) => Err(error),
+        Outcome::Failure(_) => Ok(Reply::Failure),
+    }
 }
 
-#[inline(always)]
-pub fn apply_two<A, B, R>(first: A, second: B, closure: impl FnOnce(A, B) -> R) -> R {
-    closure(first, second)
-}
-
-/// Evaluates something for an observer.
+/// Calls the hook of a `finally` or a guard. An error is reported, but changes no result.
 #[inline]
-pub fn observe<S: State, Cx: ?Sized, H: Host<Cx>, T>(
-    state: &S,
+#[allow(clippy::too_many_arguments, reason = "a routine passes on all that it has")]
+pub fn hook<S: State, Cx: ?Sized, H: Host<Cx>>(
+    site: site!((&mut S, &mut S::Kept, &mut Cx, Status) -> Fallible<()>),
+    succeeded: bool,
+    node: u32,
+    run: &mut S,
+    kept: &mut S::Kept,
     cx: &mut Cx,
     host: &mut H,
-    node: u32,
-    code: site!((&S, &Cx) -> Fallible<T>),
-) -> Option<T> {
-    observed::<S, Cx, H, T>(cx, host, node, |cx| code(state, cx))
-}
-
-/// Calls a hook. An error is reported, but changes no result.
-#[inline]
-pub fn hook<S: State, Cx: ?Sized, H: Host<Cx>, A>(
-    state: &mut S,
-    cx: &mut Cx,
-    host: &mut H,
-    node: u32,
-    code: site!((&mut S, &mut Cx, A) -> Fallible<()>),
-    argument: A,
+    frame: &mut Frame<'_>,
 ) {
-    guarded::<S, Cx, H, ()>(cx, host, node, false, |cx| code(state, cx, argument));
+    checked::<S, Cx, H, ()>(catch(|| site(run, kept, cx, succeeded.into())), Blame::Observes, node, cx, host, frame);
 }
 
-/// Asks a `retry`'s `when` about the failure that has just happened.
-#[inline]
-pub fn may_retry<S: State, Cx: ?Sized, H: Host<Cx>>(
-    state: &S,
+/// Tells a tracer that looks for missed signals, if a condition is not what its observer believes.
+#[allow(clippy::too_many_arguments, reason = "a routine passes on all that it has")]
+pub fn audit<S: State, Cx: ?Sized, H: Host<Cx>>(
+    site: site!((&mut S, &mut S::Kept, &mut Cx, &Input<'_>) -> Fallible<bool>),
+    believed: bool,
+    node: u32,
+    run: &mut S,
+    kept: &mut S::Kept,
     cx: &mut Cx,
     host: &mut H,
-    node: u32,
-    code: site!((&S, &Cx, &Failure) -> bool),
-) -> bool {
-    let failure = host.frame().failure();
-    required::<S, Cx, H, bool>(cx, host, node, |cx| Ok(code(state, cx, &failure))) == Some(true)
-}
-
-/// Makes a leaf's `#[state]`. `None` means that the leaf fails.
-#[inline]
-pub fn fresh<S: State, Cx: ?Sized, H: Host<Cx>, T: Default>(_: &S, cx: &mut Cx, host: &mut H, node: u32) -> Option<T> {
-    required::<S, Cx, H, T>(cx, host, node, |_| Ok(T::default()))
-}
-
-/// Drops what `slot` holds. A destructor is user code too.
-#[inline]
-pub fn release<S: State, Cx: ?Sized, H: Host<Cx>, T: Default>(slot: &mut T, cx: &mut Cx, host: &mut H, node: u32) {
-    let old = core::mem::take(slot);
-    if core::mem::needs_drop::<T>() {
-        guarded::<S, Cx, H, ()>(cx, host, node, false, |_| {
-            drop(old);
-            Ok(())
-        });
+    frame: &Frame<'_>,
+) {
+    if host.audits() && believed != matches!(catch(|| site(run, kept, cx, &frame.input)), Ok(Ok(true))) {
+        host.trace(node, Probe::MissedSignal);
     }
 }
 
-/// A state that has a counter of type `At`.
-pub trait Region<At> {
-    fn counter(&mut self) -> &mut At;
-}
-
-/// A wrapper would not do: rustc inlines one at once, which leaves the optimizer no choice about any leaf.
-macro_rules! define_act {
-    ($(#[$attribute:meta])* $name:ident) => {
-        $(#[$attribute])*
-        pub fn $name<At: Default, S: State + Region<At>, Cx: ?Sized, H: Host<Cx>>(
-            state: &mut S,
-            cx: &mut Cx,
-            host: &mut H,
-            input: &Input<'_>,
-            node: u32,
-            code: site!((&mut S, &mut Cx, &Input<'_>) -> Outcome),
-        ) -> Status {
-            if host.unwinding() {
-                // It was running, and stays so until the tree is halted.
-                return Status::Running;
-            }
-            if H::TRACED {
-                host.trace(node, Probe::Calls);
-            }
-            let result = catch(|| code(state, cx, input));
-            if H::TRACED {
-                host.trace(node, Probe::Returns);
-            }
-            let status = settle::<S, Cx, H>(cx, host, node, result);
-            if status != Status::Running {
-                release::<S, Cx, H, At>(state.counter(), cx, host, node);
-            }
-            status
-        }
-    };
-}
-
-define_act! {
-    /// Calls a leaf, and drops its state if it ends. `At` is the counter that holds that state.
-    #[inline]
-    act
-}
-
-define_act! {
-    /// The same for a script, whose running tick is shorter than a call of `act` is.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    act_inline
-}
-
-/// Reduces a leaf's answer to a status, and leaves the reason for a failure with the host.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub(crate) fn settle<S: State, Cx: ?Sized, H: Host<Cx>>(
+/// Leaves a field as it is in a new tree.
+#[inline]
+pub fn release<S: State, Cx: ?Sized, H: Host<Cx>, T: Blank>(
+    field: &mut T,
+    node: u32,
     cx: &mut Cx,
     host: &mut H,
+    frame: &mut Frame<'_>,
+) {
+    dispose::<S, Cx, H, T>(core::mem::replace(field, T::BLANK), node, cx, host, frame);
+}
+
+/// A destructor is user code too.
+#[inline]
+pub(super) fn dispose<S: State, Cx: ?Sized, H: Host<Cx>, T>(
+    value: T,
     node: u32,
-    result: Result<Outcome, Panic>,
-) -> Status {
-    let trouble = match result {
-        Ok(Outcome::Running) => return Status::Running,
-        Ok(Outcome::Success(())) => return Status::Success,
-        Ok(Outcome::Failure(Failure(Reason::Error(error)))) => Ok(error),
-        Ok(Outcome::Failure(Failure(Reason::Plain))) => {
-            host.frame().fail();
-            return Status::Failure;
-        }
-        Ok(Outcome::Failure(Failure(Reason::Stopped))) => {
-            host.frame().fail_with(Failure::stopped());
-            return Status::Failure;
-        }
-        Ok(Outcome::Failure(Failure(Reason::Timeout))) => {
-            host.frame().time_out();
-            return Status::Failure;
-        }
-        Err(panic) => Err(panic),
-    };
-    suffer::<S, Cx, H>(cx, host, node, true, trouble);
-    Status::Failure
+    cx: &mut Cx,
+    host: &mut H,
+    frame: &mut Frame<'_>,
+) {
+    if const { core::mem::needs_drop::<T>() }
+        && let Err(panic) = catch(|| drop(value))
+    {
+        suffer::<S, Cx, H>(Err(panic), Blame::Observes, node, cx, host, frame);
+    }
 }

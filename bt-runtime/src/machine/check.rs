@@ -160,6 +160,16 @@ pub const fn names_value<L: Leaf>(name: &str) {
     }
 }
 
+/// The index of the first that holds, or else their number.
+#[must_use]
+pub const fn first<const N: usize>(tests: [bool; N]) -> usize {
+    let mut index = 0;
+    while index < N && !tests[index] {
+        index += 1;
+    }
+    index
+}
+
 /// Keeps a cast from hiding that a number has a fraction.
 pub const fn whole<N: super::Count>(number: N) -> N {
     number
@@ -182,6 +192,6 @@ pub const fn threshold(threshold: i128, children: usize) -> usize {
 
 /// A guard with `retrigger`.
 #[track_caller]
-pub const fn has_signals(signals: usize) {
-    assert!(signals > 0, "`retrigger` fires on a signal, but this condition has none: add `observe = [..]`");
+pub const fn has_signals(has_signals: bool) {
+    assert!(has_signals, "`retrigger` fires on a signal, but this condition has none: add `observe = [..]`");
 }

@@ -1,9 +1,9 @@
 //! The state of `dyn(..)`.
 
 use super::order::draw;
-use super::{Frame, Host, Input, Schedule, State, catch, raise, raise_panic, settle};
+use super::{Blame, Frame, Host, Reply, Schedule, State, catch, checked, conclude, suffer};
 use crate::error::Place;
-use crate::{ControlFlowError, Outcome, Request, Status, Step, Time, Tree, Wake};
+use crate::{ControlFlowError, Outcome, Request, Step, Time, Tree, Wake};
 use alloc::boxed::Box;
 use core::fmt;
 use core::marker::PhantomData;
@@ -13,7 +13,7 @@ pub struct Chosen<T: ?Sized>(pub Box<T>);
 
 impl<T: ?Sized> Chosen<T> {
     /// Seeds it from the outer tree's generator, unless it has a seed, so that seeded runs repeat.
-    pub fn seed<Cx: ?Sized>(&mut self, frame: &mut Frame)
+    pub fn seed<Cx: ?Sized>(&mut self, frame: &mut Frame<'_>)
     where
         T: Tree<Cx>,
     {
@@ -23,43 +23,63 @@ impl<T: ?Sized> Chosen<T> {
     /// Ticks it. The host hears of each error when it happens, and not again if that error fails the node.
     pub fn step<S: State, Cx: ?Sized, H: Host<Cx>>(
         &mut self,
+        node: u32,
         cx: &mut Cx,
         host: &mut H,
-        input: &Input<'_>,
-        node: u32,
-    ) -> Status
+        frame: &mut Frame<'_>,
+    ) -> Reply
     where
         T: Tree<Cx>,
     {
-        if host.unwinding() {
-            return Status::Running;
-        }
-        match catch(|| Step::within(input, &mut reporter::<S, Cx, H>(host, node), |step| self.0.tick_with(cx, step))) {
-            Ok(Outcome::Failure(failure)) => {
+        let request = if frame.input.is_quiet { Request::Notify } else { Request::Tick };
+        match self.ask::<S, Cx, H>(request, Blame::Fails, node, cx, host, frame) {
+            Some(Outcome::Failure(failure)) => {
                 let error = failure.error().map(|error| error.clone().placed(Place { tree: S::METADATA, node }));
-                host.frame().fail_with(error.map_or(failure, Into::into));
-                Status::Failure
+                frame.fail_with(error.map_or(failure, Into::into));
+                Reply::Failure
             }
-            result => settle::<S, Cx, H>(cx, host, node, result),
+            outcome => conclude::<S, Cx, H>(outcome, node, cx, host, frame),
         }
     }
 
-    pub fn halt<S: State, Cx: ?Sized, H: Host<Cx>>(&mut self, cx: &mut Cx, host: &mut H, node: u32)
+    /// `Running` while its clean-up has not ended.
+    pub fn halt<S: State, Cx: ?Sized, H: Host<Cx>>(
+        &mut self,
+        node: u32,
+        cx: &mut Cx,
+        host: &mut H,
+        frame: &mut Frame<'_>,
+    ) -> Reply
     where
         T: Tree<Cx>,
     {
-        let halted = catch(|| {
-            let mut report = reporter::<S, Cx, H>(host, node);
-            self.0.tick_with(cx, &mut Step::new(Time::ZERO).with_request(Request::Halt).on_error(&mut report));
-        });
-        if let Err(panic) = halted {
-            raise_panic::<S, Cx, H>(cx, host, node, panic);
+        let request = if frame.modes.forced { Request::Halt } else { Request::Stop };
+        match self.ask::<S, Cx, H>(request, Blame::Observes, node, cx, host, frame) {
+            Some(Outcome::Running) if !frame.modes.forced => Reply::Running,
+            _ => Reply::Neither,
         }
     }
-}
 
-fn reporter<S: State, Cx: ?Sized, H: Host<Cx>>(host: &mut H, node: u32) -> impl FnMut(&mut Cx, &ControlFlowError) {
-    move |cx, error| drop(raise::<S, Cx, H>(cx, host, node, error.clone()))
+    /// `None` after a panic.
+    fn ask<S: State, Cx: ?Sized, H: Host<Cx>>(
+        &mut self,
+        request: Request,
+        blame: Blame,
+        node: u32,
+        cx: &mut Cx,
+        host: &mut H,
+        frame: &mut Frame<'_>,
+    ) -> Option<Outcome>
+    where
+        T: Tree<Cx>,
+    {
+        let input = frame.input;
+        let mut report = |cx: &mut Cx, error: &ControlFlowError| {
+            suffer::<S, Cx, H>(Ok(error.clone()), Blame::Observes, node, cx, host, frame);
+        };
+        let result = catch(|| Ok(Step::within(&input, request, &mut report, |step| self.0.tick_with(cx, step))));
+        checked::<S, Cx, H, Outcome>(result, blame, node, cx, host, frame)
+    }
 }
 
 impl<T: ?Sized> fmt::Debug for Chosen<T> {

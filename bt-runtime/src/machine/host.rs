@@ -1,22 +1,20 @@
 //! What a machine reports to while it runs.
 
 use super::{Panic, catch};
-use crate::outcome::Reason;
-use crate::{ControlFlowError, Failure, Status};
-use core::mem::ManuallyDrop;
+use crate::{ControlFlowError, Failure};
 
-/// The surroundings of one call into a tree. Being a type parameter, it lets tracing and
-/// `#[on_error]` vanish from the trees that do not use them.
+/// The surroundings of one call into a tree. Being a type parameter, it lets tracing, `#[on_error]` and
+/// `sequence(resume)` vanish from the trees that do not use them.
 pub trait Host<Cx: ?Sized> {
     /// Whether a panic goes on to the caller, once the tree is tidy.
     const PROPAGATES: bool;
     const TRACED: bool = false;
-
-    fn frame(&mut self) -> &mut Frame;
+    /// Whether the call is inside a `sequence(resume)`.
+    const RESUMES: bool = false;
 
     /// Hears of each error, once.
     #[inline]
-    fn report(&mut self, _: &mut Cx, _: &ControlFlowError) {}
+    fn report(&mut self, _: &mut Cx, _: &ControlFlowError, _: &mut Receipt) {}
 
     /// Hears what happens at a node, which is numbered within the tree now running.
     #[inline]
@@ -33,20 +31,25 @@ pub trait Host<Cx: ?Sized> {
     fn wants_values(&self) -> bool {
         false
     }
+}
 
-    /// Whether a panic is on its way out. Nothing new starts then, but hooks still run.
-    #[inline]
-    fn unwinding(&mut self) -> bool {
-        Self::PROPAGATES && self.frame().panic.is_some()
-    }
+/// What has come of reporting an error.
+#[derive(Default)]
+pub struct Receipt {
+    pub(super) is_heard: bool,
+    /// The first panic of a listener.
+    pub(super) panic: Option<Panic>,
 }
 
 /// What a traced machine says about a node.
 #[derive(Clone, Copy)]
 pub enum Probe<'a> {
     Entered,
-    Ended(Status),
+    Succeeded,
+    Failed(&'a Failure),
     Halted,
+    /// Its clean-up has begun, and has not ended.
+    Stopping,
     Erred(&'a ControlFlowError),
     /// A leaf's code runs from here to `Returns`.
     Calls,
@@ -63,13 +66,22 @@ pub enum Probe<'a> {
     Fires,
     /// A selector halts its running branch for an earlier one.
     Preempts,
+    /// A reactive node halts its running child for this one. A switch or a sequence says so of itself.
+    Switches,
+    /// This branch of a reactive selector has failed while it was open.
+    PassedOver,
+    /// A `sequence(resume)` keeps its place, or goes on from it.
+    Pauses,
+    Resumes,
+    /// An observer or a timeout waits for an uninterruptible section.
+    Waits,
+    UsesEvent,
     /// What follows, up to the matching `Ascends`, is numbered within the subtree that this node calls.
     Descends,
     Ascends,
     /// An expression as it is written in the tree, and its value. Sent only if the host wants values.
     Value(ValueRole, &'static str, &'a dyn core::fmt::Debug),
-    /// While an observer's abort was being tried, this guard, cooldown or condition was found closed, so the
-    /// abort stays pending.
+    /// This guard, cooldown or condition was asked whether it is open, and is not.
     Shut,
 }
 
@@ -86,148 +98,67 @@ pub enum ValueRole {
     Score,
 }
 
-/// Tells a tracer of each node that a halt has reached, from `node` up to `top`.
-#[inline]
-pub fn trace_halt<Cx: ?Sized, H: Host<Cx>>(host: &mut H, parents: &[u16], node: u32, top: u32) {
-    if H::TRACED {
-        let outwards = core::iter::successors(Some(node), |&node| (node > 0).then(|| parents[node as usize].into()));
-        outwards.take_while(|&node| node >= top).for_each(|node| host.trace(node, Probe::Halted));
-    }
-}
-
-/// The registers of one call into a tree.
-#[derive(Default)]
-pub struct Frame {
-    /// Why the node that failed last did so. Apart from `error`, so that failing drops nothing.
-    cause: Cause,
-    error: ManuallyDrop<Option<ControlFlowError>>,
-    pub(super) generator: u64,
-    /// Each call into a tree takes this before it returns, so it is never dropped here.
-    pub(super) panic: ManuallyDrop<Option<Panic>>,
-}
-
-/// Small enough to inline, unlike the drop glue, so a tick in which nothing can err has no frame at all.
-impl Drop for Frame {
-    #[inline(always)]
-    fn drop(&mut self) {
-        #[cold]
-        #[inline(never)]
-        fn discard(_: ControlFlowError) {}
-
-        if let Some(error) = self.error.take() {
-            discard(error);
-        }
-    }
-}
-
-#[derive(Clone, Copy, Default, PartialEq)]
-enum Cause {
-    #[default]
-    Plain,
-    Timeout,
-    Stopped,
-    Error,
-}
-
-impl Frame {
-    #[inline]
-    pub fn fail(&mut self) {
-        self.cause = Cause::Plain;
-    }
-
-    #[inline]
-    pub fn time_out(&mut self) {
-        self.cause = Cause::Timeout;
-    }
-
-    #[inline]
-    pub fn fail_with(&mut self, failure: Failure) {
-        self.cause = match failure.0 {
-            Reason::Plain => Cause::Plain,
-            Reason::Timeout => Cause::Timeout,
-            Reason::Stopped => Cause::Stopped,
-            Reason::Error(error) => {
-                *self.error = Some(error);
-                Cause::Error
-            }
-        };
-    }
-
-    #[inline]
-    #[must_use]
-    pub fn erred(&self) -> bool {
-        self.cause == Cause::Error
-    }
-
-    #[inline]
-    #[must_use]
-    pub fn failure(&self) -> Failure {
-        match (self.cause, &*self.error) {
-            (Cause::Error, Some(error)) => error.clone().into(),
-            (Cause::Timeout, _) => Failure::timeout(),
-            (Cause::Stopped, _) => Failure::stopped(),
-            _ => Failure::new(),
-        }
-    }
-
-    /// Fails with a failure that was kept from an earlier tick, or succeeds if none was.
-    #[inline]
-    pub fn replay(&mut self, kept: &mut Option<Failure>) -> bool {
-        kept.take().map(|failure| self.fail_with(failure)).is_none()
-    }
-}
-
 /// The host of a tree that nobody traces.
-#[derive(Default)]
-pub struct Plain<const PROPAGATES: bool>(Frame);
+pub struct Plain<const PROPAGATES: bool>;
 
 impl<Cx: ?Sized, const PROPAGATES: bool> Host<Cx> for Plain<PROPAGATES> {
     const PROPAGATES: bool = PROPAGATES;
-
-    #[inline]
-    fn frame(&mut self) -> &mut Frame {
-        &mut self.0
-    }
 }
 
-/// A host inside a tree with `#[on_error]`, or inside a `dyn(..)`.
+/// The items that a host inside another takes from it. That is a `Host<$cx>` in the field `$outer`.
+macro_rules! inherit {
+    ($outer:tt: $cx:ty, resumes: $resumes:expr) => {
+        const PROPAGATES: bool = H::PROPAGATES;
+        const TRACED: bool = H::TRACED;
+        const RESUMES: bool = $resumes;
+
+        #[inline]
+        fn trace(&mut self, node: u32, probe: Probe<'_>) {
+            <H as Host<$cx>>::trace(self.$outer, node, probe);
+        }
+
+        #[inline]
+        fn audits(&self) -> bool {
+            self.$outer.audits()
+        }
+
+        #[inline]
+        fn wants_values(&self) -> bool {
+            self.$outer.wants_values()
+        }
+    };
+}
+
+pub(super) use inherit;
+
+/// A host inside a tree with `#[on_error]`, or inside a step that may have a listener.
 pub struct Reporting<'a, H, F> {
     pub outer: &'a mut H,
-    pub on_error: F,
+    pub on_error: Option<F>,
 }
 
 impl<Cx: ?Sized, H: Host<Cx>, F: FnMut(&mut Cx, &ControlFlowError)> Host<Cx> for Reporting<'_, H, F> {
-    const PROPAGATES: bool = H::PROPAGATES;
-    const TRACED: bool = H::TRACED;
+    inherit!(outer: Cx, resumes: H::RESUMES);
 
-    #[inline]
-    fn frame(&mut self) -> &mut Frame {
-        self.outer.frame()
-    }
-
-    #[inline]
-    fn report(&mut self, cx: &mut Cx, error: &ControlFlowError) {
-        // Reporting the hook's own panic to the hook could go on for ever.
-        if let Err(panic) = catch(|| (self.on_error)(cx, error))
-            && H::PROPAGATES
-        {
-            self.frame().panic.get_or_insert(panic);
+    fn report(&mut self, cx: &mut Cx, error: &ControlFlowError, receipt: &mut Receipt) {
+        if let Some(on_error) = &mut self.on_error {
+            receipt.is_heard = true;
+            // Reporting the hook's own panic to the hook could go on for ever.
+            if let Err(panic) = catch(|| on_error(cx, error)) {
+                receipt.panic.get_or_insert(panic);
+            }
         }
-        self.outer.report(cx, error);
+        self.outer.report(cx, error, receipt);
     }
+}
 
-    #[inline]
-    fn trace(&mut self, node: u32, probe: Probe<'_>) {
-        self.outer.trace(node, probe);
-    }
+/// A host inside a `sequence(resume)`.
+pub struct Resumable<'a, H>(pub &'a mut H);
 
-    #[inline]
-    fn audits(&self) -> bool {
-        self.outer.audits()
-    }
+impl<Cx: ?Sized, H: Host<Cx>> Host<Cx> for Resumable<'_, H> {
+    inherit!(0: Cx, resumes: true);
 
-    #[inline]
-    fn wants_values(&self) -> bool {
-        self.outer.wants_values()
+    fn report(&mut self, cx: &mut Cx, error: &ControlFlowError, receipt: &mut Receipt) {
+        self.0.report(cx, error, receipt);
     }
 }

@@ -1,10 +1,11 @@
 //! What `#[action]`, `#[condition]` and `#[control]` attach to a function.
 //!
-//! Each defines a struct with the function's name. Its inherent methods (`halt`, `signals`..) shadow
+//! Each defines a struct with the function's name. Its inherent methods (`resume`, `signals`..) shadow
 //! those of [`Fallback`].
 
-use super::{Fallible, Input, Signals, Stamps};
-use crate::{Location, NodeKind, NodeMetadata, Outcome, Wake};
+use super::{Blank, Input, Signals, Stamps, Traits, corrupt};
+use crate::{Failure, Location, NodeKind, NodeMetadata, Outcome, Wake};
+use core::marker::PhantomData;
 
 #[diagnostic::on_unimplemented(
     message = "this names the type `{Self}`, not a leaf",
@@ -14,7 +15,7 @@ pub trait Leaf {
     /// Lives from entry to end or halt.
     type State: Default;
     /// Lives until `reset`.
-    type Memory: Default;
+    type Memory: Blank;
     /// The value of a success, or [`Unnamed`].
     type Value;
     type Stamps: Stamps;
@@ -29,6 +30,35 @@ pub trait Leaf {
     const CHILDREN: (usize, usize) = (0, usize::MAX);
     /// Whether `Value` is the true type.
     const NAMES_VALUE: bool = true;
+    const TRAITS: Traits = Traits::NONE;
+    const HAS_HOOKS: bool = Self::TRAITS.has_halt_hook || Self::TRAITS.has_exit_hook;
+    /// Whether a save has anything to say of its state.
+    const HAS_STATE: bool = false;
+    /// Whether it is a condition, or a subtree that is made only of tests.
+    const IS_TEST: bool = false;
+    /// Whether it is a condition whose answer can change with no signal.
+    const IS_VOLATILE: bool = false;
+    /// Whether it may take the event, so that a `notify` calls it.
+    const HEARS: bool = false;
+
+    /// The state of a condition, which no counter has to hold.
+    #[inline]
+    fn no_state<'a>() -> &'a mut Self::State {
+        corrupt()
+    }
+}
+
+pub type NoState = [u8; 0];
+
+/// What a leaf is called for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Why {
+    Enter,
+    Resume,
+    /// To learn whether something is open.
+    Ask,
+    Halt,
+    Exit,
 }
 
 /// Types as their author wrote them, for the messages of checks.
@@ -40,10 +70,26 @@ pub struct Written {
 }
 
 /// What the tree fills a leaf's marked parameters from.
-pub struct Slots<'a, S, M> {
+pub struct Slots<'a, S, M, Generics = ()> {
     pub state: &'a mut S,
     pub memory: &'a mut M,
     pub input: &'a Input<'a>,
+    pub why: Why,
+    /// Carries the generic arguments that rustc infers for the call to the hooks.
+    pub generics: PhantomData<Generics>,
+}
+
+impl<S, M, Generics> Slots<'_, S, M, Generics> {
+    /// The outcome, if there is nothing to call: a hook that it lacks, or an action that a `notify` is not for.
+    #[inline(always)]
+    #[must_use]
+    pub fn passed_over<L: Leaf, V>(&self) -> Option<Outcome<V>> {
+        match self.why {
+            Why::Halt | Why::Exit => Some(Outcome::Failure(Failure::new())),
+            Why::Resume if const { !L::HEARS && !L::IS_TEST } && self.input.is_quiet => Some(Outcome::Running),
+            Why::Enter | Why::Resume | Why::Ask => None,
+        }
+    }
 }
 
 /// The value type of a leaf that is generic in it, or borrows it.
@@ -73,6 +119,13 @@ macro_rules! __opaque {
 
         $crate::__private::save_opaque!($name, $held);
 
+        impl $crate::__private::Blank for $name
+        where
+            for<'a> $held: $crate::__private::Blank,
+        {
+            const BLANK: Self = Self(<$held as $crate::__private::Blank>::BLANK);
+        }
+
         #[automatically_derived]
         impl $crate::__private::Clone for $name
         where
@@ -89,8 +142,8 @@ macro_rules! __opaque {
         where
             for<'a> $held: $crate::__private::fmt::Debug,
         {
-            fn fmt(&self, f: &mut $crate::__private::fmt::Formatter<'_>) -> $crate::__private::fmt::Result {
-                $crate::__private::fmt::Debug::fmt(&self.0, f)
+            fn fmt(&self, __f: &mut $crate::__private::fmt::Formatter<'_>) -> $crate::__private::fmt::Result {
+                $crate::__private::fmt::Debug::fmt(&self.0, __f)
             }
         }
     };
@@ -122,16 +175,11 @@ pub const BLANK: NodeMetadata = NodeMetadata {
     location: Location { file: "", line: 0, column: 0 },
 };
 
-pub trait Fallback: Leaf {
-    /// Polls an async action that has started. For any other leaf, the call comes next.
+pub trait Fallback: Leaf + Sized {
+    /// Calls a hook, or polls a future that has started. After `None`, the arguments and the call come next.
     #[inline(always)]
-    fn resume<S, V>(_: &mut S, _: &Input<'_>) -> Option<Outcome<V>> {
-        None
-    }
-
-    #[inline(always)]
-    fn halt<Cx: ?Sized, S>(_: &Cx, _: &mut S) -> Fallible<()> {
-        Ok(())
+    fn resume<Cx: ?Sized, V>(_: &Cx, slots: &mut Slots<'_, Self::State, Self::Memory>) -> Option<Outcome<V>> {
+        slots.passed_over::<Self, V>()
     }
 
     #[inline(always)]

@@ -2,17 +2,20 @@
 #![allow(missing_docs, reason = "hidden from users")]
 
 mod arming;
-mod brood;
+#[macro_use]
 mod call;
 pub mod check;
+mod control;
+mod counter;
 #[cfg(feature = "alloc")]
 mod dynamic;
+mod frame;
 #[cfg(feature = "alloc")]
 mod future;
-mod guard;
+mod halting;
+mod hooks;
 mod host;
 mod inspect;
-#[cfg(feature = "alloc")]
 mod items;
 mod keys;
 mod leaf;
@@ -27,6 +30,9 @@ mod root;
 mod saving;
 mod sleeper;
 mod stamps;
+mod steps;
+mod storage;
+mod subtree;
 mod tally;
 mod timers;
 mod values;
@@ -37,19 +43,15 @@ pub use crate::wake::Schedule;
 pub use crate::{__if_serde as if_serde, __opaque as opaque, __save_opaque as save_opaque};
 pub use crate::{ControlFlowError, Failure, Outcome, Status, Time, Tree, Wake};
 pub use crate::{Exists, Location, NodeKind, NodeMetadata, Observable, Parameter, Stamp};
-pub use arming::*;
-pub use brood::*;
-pub use call::*;
 pub use check::Checked;
 pub use core::task::Waker;
 pub use core::time::Duration;
-pub use inspect::*;
-pub use phase::*;
 pub use probe::{Is, RunsIn};
+pub use {arming::*, call::*, control::*, counter::*, frame::*, halting::*, hooks::*, host::*, inspect::*};
 #[cfg(feature = "alloc")]
-pub use {dynamic::*, future::*, items::*};
-pub use {guard::*, host::*, keys::*, leaf::*, observer::*, order::*, protocol::*};
-pub use {root::*, sleeper::*, stamps::*, tally::*, timers::*, values::*};
+pub use {dynamic::*, future::*};
+pub use {items::*, keys::*, leaf::*, observer::*, order::*, phase::*, protocol::*, root::*, stamps::*, steps::*};
+pub use {sleeper::*, storage::*, subtree::*, tally::*, timers::*, values::*};
 
 /// Brings into scope the methods that generated code relies on lookup order for.
 pub mod methods {
@@ -58,12 +60,13 @@ pub mod methods {
     pub use super::probe::Otherwise as _;
     pub use super::read::methods::*;
     pub use super::sleeper::HoldsNoPoll as _;
-    pub use super::{Fallback as _, ViewCopy as _, ViewRef as _};
+    pub use super::{Counter as _, Fallback as _, ViewCopy as _, ViewRef as _};
+    pub use super::{EndsAtOnce as _, IsNoFuture as _, MayLinger as _};
 }
 
 // Generated code takes even these from here, since the user's module may have its own.
 pub use core::marker::{Copy, PhantomData, Send, Sized, Sync};
-pub use core::mem::{swap, take};
+pub use core::mem::{replace, size_of, swap};
 pub use core::option::Option::{self, None, Some};
 pub use core::prelude::v1::{Clone, Default, FnMut};
 pub use core::primitive::{bool, f64, i128, u8, u16, u32, u64, usize};

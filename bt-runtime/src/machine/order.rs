@@ -1,6 +1,6 @@
 //! The order in which a random or utility selector tries its children.
 
-use super::Frame;
+use super::{Blank, Frame};
 use crate::Stamp;
 
 /// The children that are still to be tried, last first.
@@ -10,10 +10,8 @@ pub struct Order<const N: usize> {
     pub(crate) left: u16,
 }
 
-impl<const N: usize> Default for Order<N> {
-    fn default() -> Self {
-        Self { children: [0; N], left: 0 }
-    }
+impl<const N: usize> Blank for Order<N> {
+    const BLANK: Self = Self { children: [0; N], left: 0 };
 }
 
 impl<const N: usize> Order<N> {
@@ -29,7 +27,7 @@ impl<const N: usize> Order<N> {
 
     /// Each place is drawn in proportion to the weights. A child whose weight is zero, negative or
     /// NaN is left out.
-    pub fn by_weight(weights: &[f64; N], frame: &mut Frame) -> Self {
+    pub fn by_weight(weights: &[f64; N], frame: &mut Frame<'_>) -> Self {
         let mut order = Self::of(|child| weights[child] > 0.0);
         // Keeps the sum finite.
         let weight = |child: u16| weights[usize::from(child)].min(1e300);
@@ -48,15 +46,26 @@ impl<const N: usize> Order<N> {
         order
     }
 
-    /// The next child to try.
+    /// The next child to try. It is out of range if none is left.
     #[inline]
-    pub fn pop(&mut self) -> Option<u16> {
-        self.left = self.left.checked_sub(1)?;
-        Some(self.children[usize::from(self.left)])
+    pub fn take_next(&mut self) -> u16 {
+        let Some(left) = self.left.checked_sub(1) else { return u16::MAX };
+        self.left = left;
+        self.children[usize::from(left)]
+    }
+
+    /// Starts over with all the children by their new scores, but with the rival that won first.
+    pub fn adopt(&mut self, rivals: &Rivals<N>) {
+        let winner = rivals.better.children[usize::from(rivals.better.left)];
+        self.clone_from(&rivals.all);
+        let remaining = self.remaining();
+        if let Some(place) = remaining.iter().position(|&child| child == winner) {
+            remaining[place..].rotate_left(1);
+        }
     }
 
     fn of(takes_part: impl Fn(usize) -> bool) -> Self {
-        let mut order = Self::default();
+        let mut order = Self::BLANK;
         for child in (0..).take(N).filter(|&child| takes_part(usize::from(child))) {
             order.children[usize::from(order.left)] = child;
             order.left += 1;
@@ -66,6 +75,38 @@ impl<const N: usize> Order<N> {
 
     fn remaining(&mut self) -> &mut [u16] {
         &mut self.children[..usize::from(self.left)]
+    }
+}
+
+/// The children of a reactive utility selector that score higher than its running one.
+#[derive(Clone, Debug)]
+pub struct Rivals<const N: usize> {
+    better: Order<N>,
+    /// Worked out only if some are better.
+    all: Order<N>,
+}
+
+impl<const N: usize> Blank for Rivals<N> {
+    const BLANK: Self = Self { better: Order::BLANK, all: Order::BLANK };
+}
+
+impl<const N: usize> Rivals<N> {
+    /// `margin` is the bits of an `f64`. A running child whose score is NaN yields to any other.
+    #[inline]
+    #[must_use]
+    pub fn of(scores: &[f64; N], running: u64, margin: u64) -> Self {
+        let (own, margin) = (scores[running as usize], f64::from_bits(margin));
+        let is_better = |child: usize| child != running as usize && (scores[child] > own + margin || own.is_nan());
+        if !(0..N).any(is_better) {
+            return Self::BLANK;
+        }
+        let better = core::array::from_fn(|child| if is_better(child) { scores[child] } else { f64::NAN });
+        Self { better: Order::by_score(&better), all: Order::by_score(scores) }
+    }
+
+    #[inline]
+    pub fn take_next(&mut self) -> u16 {
+        self.better.take_next()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use core::any::Any;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Phase {
     /// Stands for the running nodes.
     pub place: u32,
@@ -11,6 +11,7 @@ pub struct Phase {
 }
 
 impl Phase {
+    pub const NONE: Self = Self { place: 0, progress: 0 };
     /// A prime, so that every digit of `place` matters.
     pub const GROUPS: usize = 509;
 
@@ -29,11 +30,11 @@ impl Phase {
     }
 }
 
-/// A leaf's `#[state]`, if it is an integer, and otherwise 0.
+/// A leaf has come as far as its `#[state]` says, if that is an integer.
 #[inline(always)]
-pub fn progress(state: &dyn Any) -> u32 {
+pub fn progress(state: &dyn Any) -> Phase {
     macro_rules! first_of {
         ($($integer:ty)*) => { None$(.or(state.downcast_ref::<$integer>().map(|count| *count as u32)))* };
     }
-    first_of!(u8 u16 u32 u64 usize i32).unwrap_or(0)
+    Phase { place: 0, progress: first_of!(u8 u16 u32 u64 usize i32).unwrap_or(0) }
 }

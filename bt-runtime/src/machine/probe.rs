@@ -2,7 +2,7 @@
 //!
 //! An inherent item wins over a trait's, but only where its impl applies.
 
-use super::{Accepts, Compiled, Machine};
+use super::{Accepts, Compiled, Machine, Route};
 use core::fmt::Debug;
 use core::marker::PhantomData;
 
@@ -14,7 +14,7 @@ pub trait Otherwise {
     const DEFAULT: bool = false;
     const TREE: bool = false;
     const ACCEPTING: bool = false;
-    const MACHINE_FOR: bool = false;
+    const ROUTED: bool = false;
     const CONTROL_FOR: bool = false;
     const SCRIPTED: bool = false;
     const OPTION: bool = false;
@@ -59,8 +59,8 @@ impl<T: Accepts<E>, E> Is<T, E> {
     pub const ACCEPTING: bool = true;
 }
 
-impl<T: Machine<Cx>, Cx: ?Sized> Is<T, Cx> {
-    pub const MACHINE_FOR: bool = true;
+impl<R: Route<Cx>, S: Machine<R::Inner>, Cx: ?Sized> Is<(R, S), Cx> {
+    pub const ROUTED: bool = true;
 }
 
 impl<T: RunsIn<Cx>, Cx: ?Sized> Is<T, Cx> {

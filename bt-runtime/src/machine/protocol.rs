@@ -1,42 +1,7 @@
 //! What a tree offers to the runtime, and to the trees that call it as a subtree.
 
-use super::{Exchange, Host, Inspector, Phase, Schedule};
-use crate::{NodeMetadata, Status, Time};
-use core::any::Any;
-use core::task::Waker;
-
-/// What a tick brings with it.
-#[derive(Clone, Copy)]
-pub struct Input<'a> {
-    pub now: Time,
-    pub waker: &'a Waker,
-    pub event: Option<&'a dyn Any>,
-    /// The rest of the [`Step`](crate::Step), unless this is a plain tick.
-    pub exchange: Option<&'a Exchange<'a>>,
-    /// A control node is ticking this child a second time. Observers have had their look.
-    pub again: bool,
-}
-
-impl<'a> Input<'a> {
-    #[inline]
-    #[must_use]
-    pub fn at(now: Time) -> Self {
-        Self { now, waker: Waker::noop(), event: None, exchange: None, again: false }
-    }
-
-    /// The waker, unless it is the one that stands in for none.
-    #[inline]
-    #[must_use]
-    pub fn given_waker(&self) -> Option<&'a Waker> {
-        self.exchange?.has_waker.then_some(self.waker)
-    }
-
-    #[inline]
-    #[must_use]
-    pub fn event<E: Any>(&self) -> Option<&'a E> {
-        self.event?.downcast_ref()
-    }
-}
+use super::{Blank, DONE, Frame, Host, Inspector, Phase, Schedule, Why};
+use crate::{NodeMetadata, Outcome};
 
 /// The struct that users hold.
 #[diagnostic::on_unimplemented(
@@ -49,41 +14,48 @@ pub trait Compiled {
     /// The state, and the generator if it needs one.
     type Root;
 
-    fn parts(&mut self) -> (&mut Self::State, &mut [[u8; 8]]);
-    fn state(&self) -> &Self::State;
-    fn take_value(state: &mut Self::State) -> Self::Value;
+    fn parts(&mut self) -> (&mut Self::State, &mut KeptBy<Self::State>, &mut [[u8; 8]]);
+    fn state(&self) -> (&Self::State, &KeptBy<Self::State>);
+    fn take_value(run: &mut Self::State) -> Self::Value;
 }
 
-/// One agent's state, for one use of a tree.
-pub trait State: Default + 'static {
+pub type KeptBy<S> = <S as State>::Kept;
+
+/// The state of one run.
+pub trait State: Blank + 'static {
+    /// What outlives runs.
+    type Kept: Blank;
     /// The arguments that it was given.
     type Params;
 
     const METADATA: &'static NodeMetadata;
-    /// Whether it has `lower_priority` observers.
-    const ARMS: bool;
-    /// How many nodes and regions it has, with those of its subtrees.
-    const NODES: usize;
-    const REGIONS: usize;
-    /// Whether it draws random numbers.
-    const RANDOM: bool;
+    const TRAITS: Traits;
     /// Whether, as the outermost tree, it lets panics through.
     const PROPAGATES: bool;
 
     fn is_running(&self) -> bool;
 
-    fn phase(&self) -> Phase;
+    /// Whether a halt of the whole run is waiting for clean-up.
+    #[inline]
+    fn is_stopping(&self) -> bool {
+        false
+    }
 
-    /// The [`Arming`](super::Arming) of its own observers, four to a byte.
-    fn armed(&self) -> &[u8];
-    fn armed_mut(&mut self) -> &mut [u8];
+    fn phase(&self) -> Phase;
 
     /// Exchanges its arguments for others. `None` stands for ones that name a binding which has ended.
     #[inline]
-    fn swap_params(&mut self, _: &mut Option<Self::Params>) {}
+    fn swap_params(&mut self, _: &mut Self::Kept, _: &mut Option<Self::Params>) {}
 
-    /// Disarms all its observers, those of subtrees too.
-    fn disarm(&mut self);
+    /// Disarms its observers, those of subtrees too.
+    #[inline]
+    fn disarm(_: &mut Self::Kept) {}
+
+    /// Success in an uninterruptible section, and `Running` if one of several children that run is in one.
+    #[inline]
+    fn protection(&self, _: &Self::Kept) -> Reply {
+        Reply::Failure
+    }
 }
 
 /// A tree's behaviour in one context.
@@ -93,45 +65,134 @@ pub trait State: Default + 'static {
     note = "a subtree needs the same context as the tree that calls it, or a generic one that fits"
 )]
 pub trait Machine<Cx: ?Sized>: State {
-    /// Resumes the run under way, or starts one. The reason for a failure is left with the host.
-    fn step_inline<H: Host<Cx>>(&mut self, cx: &mut Cx, host: &mut H, input: &Input<'_>) -> Status;
+    /// Answers one of the [`request`]s.
+    fn run<H: Host<Cx>, const REQUEST: u8>(
+        &mut self,
+        kept: &mut Self::Kept,
+        cx: &mut Cx,
+        host: &mut H,
+        frame: &mut Frame<'_>,
+        argument: u32,
+    ) -> Reply;
 
-    /// The same, for a subtree call. Only a small one is forced inline, or code could multiply at each level.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn step<H: Host<Cx>>(&mut self, cx: &mut Cx, host: &mut H, input: &Input<'_>) -> Status {
-        if const { Self::NODES <= 48 } { self.step_inline(cx, host, input) } else { self.step_apart(cx, host, input) }
-    }
-
+    /// Calls a hook of a running leaf, control node or script.
     #[inline]
-    fn step_apart<H: Host<Cx>>(&mut self, cx: &mut Cx, host: &mut H, input: &Input<'_>) -> Status {
-        self.step_inline(cx, host, input)
+    fn hook<H: Host<Cx>>(
+        &mut self,
+        _: &mut Self::Kept,
+        _: &mut Cx,
+        _: &mut H,
+        _: &mut Frame<'_>,
+        _: u32,
+        _: Why,
+    ) -> Outcome {
+        DONE
     }
-
-    fn halt<H: Host<Cx>>(&mut self, cx: &mut Cx, host: &mut H);
-
-    /// Clears what outlives a run.
-    fn forget<H: Host<Cx>>(&mut self, cx: &mut Cx, host: &mut H);
-
-    /// Lets each armed observer look, and says whether any wants to abort.
-    fn stirs<H: Host<Cx>>(&mut self, cx: &mut Cx, host: &mut H, input: &Input<'_>) -> bool;
-
-    /// Whether one that wants to abort has all its gates open.
-    fn admits<H: Host<Cx>>(&mut self, cx: &mut Cx, host: &mut H, input: &Input<'_>) -> bool;
-
-    /// Whether the gates stacked at its top are open.
-    fn opens<H: Host<Cx>>(&mut self, cx: &mut Cx, host: &mut H, input: &Input<'_>) -> bool;
 
     /// Adds what its running nodes wait for.
-    fn schedule(&self, cx: &Cx, schedule: &mut Schedule);
+    fn wake(&self, kept: &Self::Kept, cx: &Cx, schedule: &mut Schedule);
 
     /// Adds what its armed observers wait for.
-    fn schedule_armed(&self, cx: &Cx, schedule: &mut Schedule);
+    #[inline]
+    fn wake_armed(&self, _: &Self::Kept, _: &Cx, _: &mut Schedule) {}
 
     /// Marks the guards with `retrigger` that have a signal to see. Only emitted for a tree that is saved.
-    fn note_signals(&mut self, _: &Cx) {}
+    fn note_signals(&mut self, _: &mut Self::Kept, _: &Cx) {}
 
     /// Describes its state. Only emitted with the feature `trace`.
-    fn inspect(&self, _: &Cx, _: &mut impl Inspector) {}
+    fn inspect(&self, _: &Self::Kept, _: &Cx, _: &mut impl Inspector) {}
+}
+
+/// What a tree, or a child of a control node, can be asked.
+pub mod request {
+    use super::Reply;
+
+    /// Resume the run, or start one. With the argument 1, a place that was kept is entered again.
+    pub const STEP: u8 = 0;
+    /// `Running` for as long as clean-up has not ended.
+    pub const HALT: u8 = 1;
+    /// Let each armed observer look. Success if any wants to abort.
+    pub const LOOK: u8 = 2;
+    /// Success if one that wants to abort has all its gates open.
+    pub const ADMITS: u8 = 3;
+    /// Whether it is open. `Running` if that depends on a binding which is not alive, and `Neither` after an error.
+    pub const OPENS: u8 = 4;
+    /// Clear what outlives a run.
+    pub const FORGET: u8 = 5;
+
+    /// The reply of a tree that has no gates and no observers.
+    #[inline]
+    #[must_use]
+    pub const fn otherwise(request: u8) -> Reply {
+        if request == OPENS { Reply::Success } else { Reply::Failure }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reply {
+    Running,
+    Success,
+    /// From a step, the reason is in the frame.
+    Failure,
+    Neither,
+}
+
+/// What a tree or a leaf can do. Code and state for the rest is left out.
+#[derive(Clone, Copy)]
+#[allow(clippy::struct_excessive_bools, reason = "they are independent")]
+pub struct Traits {
+    /// It has `lower_priority` observers.
+    pub arms: bool,
+    pub is_random: bool,
+    /// It can fail with an error, other than by a panic.
+    pub can_err: bool,
+    /// Halting it can take time.
+    pub lingers: bool,
+    /// It has an uninterruptible section.
+    pub protects: bool,
+    /// Of a tree's own leaves, and not those of its subtrees.
+    pub has_halt_hook: bool,
+    pub has_exit_hook: bool,
+    /// With those of its subtrees.
+    pub nodes: usize,
+    pub regions: usize,
+}
+
+impl Traits {
+    pub const NONE: Self = Self {
+        arms: false,
+        is_random: false,
+        can_err: false,
+        lingers: false,
+        protects: false,
+        has_halt_hook: false,
+        has_exit_hook: false,
+        nodes: 0,
+        regions: 0,
+    };
+
+    /// Takes in what a tree calls, and how often it calls each.
+    #[must_use]
+    pub const fn with(mut self, mut callees: &[(Self, usize)]) -> Self {
+        while let [(callee, uses), rest @ ..] = callees {
+            self.arms |= callee.arms;
+            self.is_random |= callee.is_random;
+            self.can_err |= callee.can_err;
+            self.lingers |= callee.lingers;
+            self.protects |= callee.protects;
+            self.has_halt_hook |= callee.has_halt_hook;
+            self.has_exit_hook |= callee.has_exit_hook;
+            self.nodes = self.nodes.saturating_add(callee.nodes.saturating_mul(*uses));
+            self.regions = self.regions.saturating_add(callee.regions.saturating_mul(*uses));
+            callees = rest;
+        }
+        self
+    }
+
+    #[must_use]
+    pub const fn as_subtree(self) -> Self {
+        Self { has_halt_hook: false, has_exit_hook: false, ..self }
+    }
 }
 
 /// For states that the machine's own structure rules out.
@@ -148,9 +209,7 @@ pub extern "C" fn corrupt() -> ! {
     unreachable!("the behavior tree's state is inconsistent")
 }
 
-/// The same, as a value to return. `return corrupt()` would be unreachable code to a user's lints.
+/// Tells the optimizer that this path is rare.
+#[cold]
 #[inline]
-#[must_use]
-pub fn no_status() -> Status {
-    corrupt()
-}
+pub fn cold() {}

@@ -423,6 +423,7 @@ pub fn tested(result: Fallible<bool>) -> Outcome {
 pub trait Plain {
     const WRAPS: bool = false;
     const RUNS: bool = false;
+    const ERRS: bool = false;
     const DECIDES: bool = false;
     const DECIDES_AS_VALUE: bool = false;
 }
@@ -430,6 +431,7 @@ pub trait Plain {
 impl<T> Plain for Of<T> {}
 
 impl<T, E> Of<Result<T, E>> {
+    pub const ERRS: bool = true;
     pub const WRAPS: bool = true;
 }
 
@@ -443,6 +445,7 @@ impl<T: Verdict> Of<T> {
 }
 
 impl<T> Of<Outcome<T>> {
+    pub const ERRS: bool = true;
     pub const RUNS: bool = true;
     pub const DECIDES_AS_VALUE: bool = true;
 }

@@ -1,16 +1,17 @@
 //! The calls that users make on an outermost tree.
 
-use super::{Compiled, Host, Input, Machine, Reporting, Schedule, State};
-use crate::{Failure, Outcome, Request, Status, Step, Wake};
+use super::{Blank, Compiled, Frame, Host, Input, KeptBy, Machine, Modes, Panic, Reply, Reporting, Schedule, State};
+use super::{catch, release, request, rethrow};
+use crate::{Failure, Outcome, Request, Step, Time, Wake};
 use core::any::Any;
-use core::mem::ManuallyDrop;
 
 const MAX_REGIONS_IN_REGISTERS: usize = 20;
 
 /// A tree's state, with its random generator if `RANDOM` is 1.
 #[derive(Clone, Debug)]
-pub struct Root<S, const RANDOM: usize> {
-    pub state: S,
+pub struct Root<S, Kept, const RANDOM: usize> {
+    pub run: S,
+    pub kept: Kept,
     pub generator: Generator<RANDOM>,
 }
 
@@ -18,12 +19,17 @@ pub struct Root<S, const RANDOM: usize> {
 #[derive(Clone, Debug)]
 pub struct Generator<const PRESENT: usize>(pub [[u8; 8]; PRESENT]);
 
-impl<S: State, const RANDOM: usize> Root<S, RANDOM> {
+impl<S: State<Kept = Kept>, Kept: Blank, const RANDOM: usize> Root<S, Kept, RANDOM> {
     #[inline]
-    pub fn new(params: Option<S::Params>) -> Self {
-        let mut state = S::default();
-        state.swap_params(&mut { params });
-        Self { state, generator: Generator([[0; 8]; RANDOM]) }
+    pub fn new(mut params: Option<S::Params>) -> Self {
+        let mut root = Self { run: S::BLANK, kept: Kept::BLANK, generator: Generator([[0; 8]; RANDOM]) };
+        root.run.swap_params(&mut root.kept, &mut params);
+        root
+    }
+
+    #[inline(always)]
+    pub fn parts(&mut self) -> (&mut S, &mut Kept, &mut [[u8; 8]]) {
+        (&mut self.run, &mut self.kept, &mut self.generator.0)
     }
 
     #[inline]
@@ -40,40 +46,13 @@ impl<S: State, const RANDOM: usize> Root<S, RANDOM> {
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn tick<T, Cx: ?Sized, H: Host<Cx>>(tree: &mut T, cx: &mut Cx, host: H, input: &Input<'_>) -> Outcome<T::Value>
-where
-    T: Compiled<State: Machine<Cx>>,
-{
-    // User code's panics are caught. A clean-up for others would force the host into memory in every tick.
-    let mut host = ManuallyDrop::new(host);
-    let (state, generator) = tree.parts();
-    // The optimizer would split a tree in a local variable into registers. With many counters, that takes it minutes.
-    if const { T::State::REGIONS > MAX_REGIONS_IN_REGISTERS } {
-        core::hint::black_box(&raw const *state);
-    }
-    if let Some(generator) = generator.first() {
-        host.frame().generator = u64::from_le_bytes(*generator);
-    }
-    let status = state.step_inline(cx, &mut *host, input);
-    if let Some(generator) = generator.first_mut() {
-        *generator = host.frame().generator.to_le_bytes();
-    }
-    // With a way out of its own, the optimizer can see that the usual tick leaves nothing to drop.
-    if status == Status::Running && !host.unwinding() {
-        drop(ManuallyDrop::into_inner(host));
-        return Outcome::Running;
-    }
-    let outcome = match status {
-        Status::Running => Outcome::Running,
-        Status::Success => Outcome::Success(T::take_value(state)),
-        Status::Failure => Outcome::Failure(host.frame().failure()),
-    };
-    let mut host = ManuallyDrop::into_inner(host);
-    if host.unwinding() {
-        state.halt(cx, &mut host);
-        resume_panic(&mut host);
-    }
-    outcome
+pub fn tick<T: Compiled<State: Machine<Cx>>, Cx: ?Sized, H: Host<Cx>>(
+    tree: &mut T,
+    cx: &mut Cx,
+    host: &mut H,
+    now: Time,
+) -> Outcome<T::Value> {
+    advance(tree, cx, host, Input::at(now), false)
 }
 
 #[inline]
@@ -86,36 +65,148 @@ pub fn step<T: Compiled<State: Machine<Cx>>, Cx: ?Sized, H: Host<Cx>>(
 ) -> Outcome<T::Value> {
     let request = step.request();
     let (input, on_error) = step.split(event);
-    let host = Reporting { outer, on_error };
-    match request {
-        Request::Tick | Request::Notify => tick(tree, cx, host, &input),
-        Request::Stop | Request::Halt => {
-            halt(tree, cx, host);
-            Outcome::Failure(Failure::stopped())
+    let host = &mut Reporting { outer, on_error };
+    if request == Request::Halt {
+        force(tree, cx, host, input, false);
+        return Outcome::Failure(Failure::stopped());
+    }
+    advance(tree, cx, host, input, request == Request::Stop)
+}
+
+pub fn halt<T: Compiled<State: Machine<Cx>>, Cx: ?Sized, H: Host<Cx>>(tree: &mut T, cx: &mut Cx, host: &mut H) {
+    force(tree, cx, host, Input::at(Time::ZERO), false);
+}
+
+pub fn reset<T: Compiled<State: Machine<Cx>>, Cx: ?Sized, H: Host<Cx>>(tree: &mut T, cx: &mut Cx, host: &mut H) {
+    force(tree, cx, host, Input::at(Time::ZERO), true);
+}
+
+/// One tick, which halts the run if it `stops` or an earlier one did.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn advance<T: Compiled<State: Machine<Cx>>, Cx: ?Sized, H: Host<Cx>>(
+    tree: &mut T,
+    cx: &mut Cx,
+    host: &mut H,
+    input: Input<'_>,
+    stops: bool,
+) -> Outcome<T::Value> {
+    let (run, kept, generator) = tree.parts();
+    // The optimizer would split a tree in a local variable into registers. With many counters, that takes it minutes.
+    if const { T::State::TRAITS.regions > MAX_REGIONS_IN_REGISTERS } {
+        core::hint::black_box(&raw const *run);
+    }
+    let frame = &mut Frame::new(input, Modes::USUAL, 0);
+    if const { T::State::TRAITS.is_random } {
+        frame.generator = u64::from_le_bytes(generator[0]);
+    }
+    let reply = if H::PROPAGATES {
+        catch(|| step_or_stop::<T, Cx, H>(run, kept, cx, host, frame, stops))
+    } else {
+        Ok(step_or_stop::<T, Cx, H>(run, kept, cx, host, frame, stops))
+    };
+    if const { T::State::TRAITS.is_random } {
+        generator[0] = frame.generator.to_le_bytes();
+    }
+    let reply = if H::PROPAGATES { frame.panic.take().map_or(reply, Err) } else { reply };
+    let outcome = match reply {
+        Err(panic) => abandon(panic, run, kept, cx, host, frame),
+        // With a way out of its own, the optimizer can see that the usual tick leaves nothing to drop.
+        Ok(Reply::Running) => {
+            frame.close();
+            return Outcome::Running;
         }
+        Ok(Reply::Success) => Outcome::Success(T::take_value(run)),
+        Ok(Reply::Failure | Reply::Neither) => Outcome::Failure(frame.failure()),
+    };
+    frame.close();
+    outcome
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn step_or_stop<T: Compiled<State: Machine<Cx>>, Cx: ?Sized, H: Host<Cx>>(
+    run: &mut T::State,
+    kept: &mut KeptBy<T::State>,
+    cx: &mut Cx,
+    host: &mut H,
+    frame: &mut Frame<'_>,
+    stops: bool,
+) -> Reply {
+    if !(stops || const { T::State::TRAITS.lingers } && run.is_stopping()) {
+        return run.run::<H, { request::STEP }>(kept, cx, host, frame, 0);
+    }
+    match run.run::<H, { request::HALT }>(kept, cx, host, frame, 0) {
+        Reply::Running => return Reply::Running,
+        // An uninterruptible section has ended the run.
+        Reply::Success => drop(T::take_value(run)),
+        Reply::Failure | Reply::Neither => {}
+    }
+    frame.fail_with(Failure::stopped());
+    Reply::Failure
+}
+
+/// Halts the run without waiting for clean-up.
+fn force<T: Compiled<State: Machine<Cx>>, Cx: ?Sized, H: Host<Cx>>(
+    tree: &mut T,
+    cx: &mut Cx,
+    host: &mut H,
+    input: Input<'_>,
+    forgets: bool,
+) {
+    let (run, kept, generator) = tree.parts();
+    let frame = &mut Frame::new(input, Modes::FORCED, generator.first().map_or(0, |bytes| u64::from_le_bytes(*bytes)));
+    run.run::<H, { request::HALT }>(kept, cx, host, frame, 0);
+    generator.fill(frame.generator.to_le_bytes());
+    if forgets {
+        run.run::<H, { request::FORGET }>(kept, cx, host, frame, 0);
+    }
+    frame.close();
+    if let Some(panic) = frame.panic.take() {
+        rethrow(panic);
     }
 }
 
-pub fn halt<T: Compiled<State: Machine<Cx>>, Cx: ?Sized, H: Host<Cx>>(tree: &mut T, cx: &mut Cx, mut host: H) {
-    tree.parts().0.halt(cx, &mut host);
-    resume_panic(&mut host);
+/// Clears what outlives a tree's runs, but for its arguments.
+pub fn forget<S: State, Cx: ?Sized, H: Host<Cx>>(
+    run: &mut S,
+    kept: &mut S::Kept,
+    cx: &mut Cx,
+    host: &mut H,
+    frame: &mut Frame<'_>,
+) -> Reply {
+    let mut params = None;
+    run.swap_params(kept, &mut params);
+    release::<S, Cx, H, _>(kept, 0, cx, host, frame);
+    run.swap_params(kept, &mut params);
+    Reply::Neither
 }
 
-pub fn reset<T: Compiled<State: Machine<Cx>>, Cx: ?Sized, H: Host<Cx>>(tree: &mut T, cx: &mut Cx, mut host: H) {
-    let (state, _) = tree.parts();
-    state.halt(cx, &mut host);
-    state.forget(cx, &mut host);
-    state.disarm();
-    resume_panic(&mut host);
+/// Halts what a panic has left of a run, and lets the panic go on.
+#[cold]
+fn abandon<S: Machine<Cx>, Cx: ?Sized, H: Host<Cx>>(
+    panic: Panic,
+    run: &mut S,
+    kept: &mut S::Kept,
+    cx: &mut Cx,
+    host: &mut H,
+    frame: &mut Frame<'_>,
+) -> ! {
+    frame.modes = Modes::FORCED;
+    run.run::<H, { request::HALT }>(kept, cx, host, frame, 0);
+    // The nodes that were between two stops have not dropped their values.
+    let mut params = None;
+    run.swap_params(kept, &mut params);
+    release::<S, Cx, H, S>(run, 0, cx, host, frame);
+    run.swap_params(kept, &mut params);
+    S::disarm(kept);
+    frame.close();
+    drop(frame.panic.take());
+    rethrow(panic)
 }
 
 #[inline]
 pub fn schedule<T: Compiled<State: Machine<Cx>>, Cx: ?Sized>(tree: &T, cx: &Cx, schedule: &mut Schedule) {
-    if tree.state().is_running() {
-        tree.state().schedule(cx, schedule);
-    } else {
-        schedule.add(Wake::Now);
-    }
+    let (run, kept) = tree.state();
+    if run.is_running() { run.wake(kept, cx, schedule) } else { schedule.add(Wake::Now) }
 }
 
 #[inline]
@@ -123,14 +214,4 @@ pub fn next_wake<T: Compiled<State: Machine<Cx>>, Cx: ?Sized>(tree: &T, cx: &Cx)
     let mut wanted = Schedule::default();
     schedule(tree, cx, &mut wanted);
     wanted.wake()
-}
-
-#[inline]
-fn resume_panic<Cx: ?Sized, H: Host<Cx>>(host: &mut H) {
-    if let Some(panic) = host.frame().panic.take() {
-        #[cfg(feature = "std")]
-        std::panic::resume_unwind(panic);
-        #[cfg(not(feature = "std"))]
-        match panic {}
-    }
 }

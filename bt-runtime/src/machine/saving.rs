@@ -28,14 +28,14 @@ macro_rules! __save_opaque {
                 use $crate::__private::{self as __rt, save as __save};
 
                 impl __save::Serialize for $name where for<'a> $held: __save::Savable {
-                    fn serialize<__S: __save::Serializer>(&self, serializer: __S) -> __rt::Result<__S::Ok, __S::Error> {
-                        __save::Serialize::serialize(&self.0, serializer)
+                    fn serialize<__S: __save::Serializer>(&self, __serializer: __S) -> __rt::Result<__S::Ok, __S::Error> {
+                        __save::Serialize::serialize(&self.0, __serializer)
                     }
                 }
 
                 impl<'de> __save::Deserialize<'de> for $name where $held: __save::Deserialize<'de> {
-                    fn deserialize<__D: __save::Deserializer<'de>>(deserializer: __D) -> __rt::Result<Self, __D::Error> {
-                        <$held as __save::Deserialize<'de>>::deserialize(deserializer).map(Self)
+                    fn deserialize<__D: __save::Deserializer<'de>>(__deserializer: __D) -> __rt::Result<Self, __D::Error> {
+                        <$held as __save::Deserialize<'de>>::deserialize(__deserializer).map(Self)
                     }
                 }
 
@@ -46,8 +46,8 @@ macro_rules! __save_opaque {
                 }
 
                 impl<'de> __save::LoadSlot<'de> for $name where $held: __save::LoadSlot<'de> {
-                    fn filled(source: __save::Source<'_, 'de>) -> __save::Read<Self> {
-                        source.slot().map(Self)
+                    fn filled(__source: __save::Source<'_, 'de>) -> __save::Read<Self> {
+                        __source.slot().map(Self)
                     }
                 }
             };

@@ -1,12 +1,13 @@
 //! Snapshots of the signals that an observer depends on.
 
-use super::{Fallible, catch};
-use crate::{Observable, Stamp};
+use super::{Blank, Fallible, Schedule, catch};
+use crate::{Observable, Stamp, Wake};
 use core::task::Waker;
 
 /// A fixed number of stamps. They are compared one by one, since a sum would miss a swap of two keys.
 pub trait Stamps: Copy + core::fmt::Debug + 'static {
-    const LEN: usize;
+    /// Whether there is at least one.
+    const ANY: bool;
     const UNKNOWN: Self;
 
     /// Zero if they are equal. It has no branches, because nothing has changed in most ticks.
@@ -19,7 +20,7 @@ pub trait Stamps: Copy + core::fmt::Debug + 'static {
 
 /// No stamps. Unlike an empty array, it does not raise the alignment of a tree's state.
 impl Stamps for () {
-    const LEN: usize = 0;
+    const ANY: bool = false;
     const UNKNOWN: Self = ();
 
     #[inline]
@@ -35,7 +36,7 @@ impl Stamps for () {
 }
 
 impl<const N: usize> Stamps for [Stamp; N] {
-    const LEN: usize = N;
+    const ANY: bool = N > 0;
     const UNKNOWN: Self = [Stamp::UNKNOWN; N];
 
     #[inline]
@@ -53,7 +54,7 @@ impl<const N: usize> Stamps for [Stamp; N] {
 }
 
 impl<A: Stamps, B: Stamps> Stamps for (A, B) {
-    const LEN: usize = A::LEN + B::LEN;
+    const ANY: bool = A::ANY || B::ANY;
     const UNKNOWN: Self = (A::UNKNOWN, B::UNKNOWN);
 
     #[inline]
@@ -80,12 +81,9 @@ pub struct Signals<S> {
     pub silent: bool,
 }
 
-/// Reads a guard's signals, and leaves the waker with them.
-pub type ReadSignals<S, Cx, T> = fn(&S, &Cx, Option<&Waker>) -> Fallible<Signals<T>>;
-
 impl<S: Stamps> Signals<S> {
     /// What stands in for signals that could not be read.
-    pub(super) const UNREADABLE: Self = Self { stamps: S::UNKNOWN, complete: false, silent: false };
+    pub const UNREADABLE: Self = Self { stamps: S::UNKNOWN, complete: false, silent: false };
 
     #[inline]
     pub fn and<T>(self, other: Signals<T>) -> Signals<(S, T)> {
@@ -106,8 +104,8 @@ impl<S: Stamps> Signals<S> {
     /// For an operand of a guard whose `observe` list covers what the operand leaves out.
     #[inline]
     #[must_use]
-    pub fn trusted(self) -> Self {
-        Self { complete: true, ..self }
+    pub fn trusted_unless(self, is_volatile: bool) -> Self {
+        Self { complete: !is_volatile, ..self }
     }
 
     #[inline]
@@ -119,19 +117,20 @@ impl<S: Stamps> Signals<S> {
 
 /// Reads signals. What goes wrong is left for their guard to report when it looks.
 #[inline]
-pub fn peek<S, Cx: ?Sized, T: Stamps>(
-    state: &S,
+pub fn peek<S, K, Cx: ?Sized, T: Stamps>(
+    read: impl FnOnce(&S, &K, &Cx, Option<&Waker>) -> Fallible<Signals<T>>,
+    run: &S,
+    kept: &K,
     cx: &Cx,
     waker: Option<&Waker>,
-    read: impl FnOnce(&S, &Cx, Option<&Waker>) -> Fallible<Signals<T>>,
 ) -> Signals<T> {
-    catch(|| read(state, cx, waker)).ok().and_then(Result::ok).unwrap_or(Signals::UNREADABLE)
+    if let Ok(Ok(signals)) = catch(|| read(run, kept, cx, waker)) { signals } else { Signals::UNREADABLE }
 }
 
-/// The signals of a guard that is known to be polled.
+/// Adds what an observer that has no signals waits for.
 #[inline]
-pub fn no_signals<S, Cx: ?Sized>(_: &S, _: &Cx, _: Option<&Waker>) -> Fallible<Signals<()>> {
-    Ok(Signals::UNREADABLE)
+pub fn poll(schedule: &mut Schedule) {
+    schedule.add(Wake::NextTick);
 }
 
 /// The waker goes first, so that no change falls between the two.
@@ -161,18 +160,15 @@ pub fn listed<const N: usize>(sources: [Signals<[Stamp; 1]>; N]) -> Signals<[Sta
 #[derive(Clone, Debug)]
 pub struct Seen<S>(pub(crate) S);
 
-impl<S: Stamps> Default for Seen<S> {
-    #[inline]
-    fn default() -> Self {
-        Self(S::UNKNOWN)
-    }
+/// The next look finds a change.
+impl<S: Stamps> Blank for Seen<S> {
+    const BLANK: Self = Self(S::UNKNOWN);
 }
 
 impl<S: Stamps> Seen<S> {
-    /// Makes the next look find a change.
     #[inline]
-    pub fn forget(&mut self) {
-        self.0 = S::UNKNOWN;
+    pub fn snapshot(&mut self, signals: Signals<S>) {
+        self.0 = signals.stamps;
     }
 
     /// Whether stamps that differ from these mean that a signal has fired, as `retrigger` needs to know.
@@ -193,7 +189,7 @@ impl<S: Stamps> Seen<S> {
 
     /// Takes a new snapshot, and says whether it differs from the last.
     #[inline]
-    pub(super) fn update(&mut self, stamps: S) -> bool {
+    fn update(&mut self, stamps: S) -> bool {
         let changed = self.differs(&stamps);
         if changed {
             self.0 = stamps;
@@ -201,10 +197,27 @@ impl<S: Stamps> Seen<S> {
         changed
     }
 
-    /// Whether a selector can skip a run of branches: these are all the signals of the observers in
-    /// them, each key once, and none has fired since the selector last asked.
+    /// Takes a snapshot, and says whether these are all the signals there are and none has fired.
     #[inline]
     pub fn is_quiet(&mut self, signals: Signals<S>) -> bool {
         signals.complete && !self.update(signals.stamps)
+    }
+
+    /// Takes a snapshot for `retrigger`, and says whether a signal has fired.
+    #[inline]
+    pub fn is_renewed(&mut self, signals: Signals<S>) -> bool {
+        let before = self.clone();
+        self.update(signals.stamps) && before.means_a_signal(&signals.stamps)
+    }
+
+    /// Adds when its observer next has to look.
+    #[inline]
+    pub fn wake(&self, signals: Signals<S>, schedule: &mut Schedule) {
+        if signals.complete {
+            schedule.signalled |= self.differs(&signals.stamps);
+            schedule.watching |= signals.silent;
+        } else {
+            poll(schedule);
+        }
     }
 }

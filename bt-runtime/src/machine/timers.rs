@@ -1,51 +1,23 @@
-//! Cooldowns, and the pauses between a loop's iterations.
+//! The waits between a loop's iterations. Lengths are kept as `Time`s, which are half the size of a `Duration`.
 
-use super::{Arming, Schedule};
+use super::{Blank, Frame};
 use crate::{Time, Wake};
 use core::time::Duration;
 
-#[derive(Clone, Debug, Default)]
-pub struct Cooldown {
-    pub ready_at: Time,
+/// A timer that stands still while a `sequence(resume)` keeps its place.
+pub trait Shift {
+    fn shift(&mut self, nanos: u64);
 }
 
-impl Cooldown {
+impl Shift for Time {
     #[inline]
-    #[must_use]
-    pub fn is_ready(&self, now: Time) -> bool {
-        now >= self.ready_at
-    }
-
-    /// Arms a cooldown that observes. Its condition is "ready".
-    #[inline]
-    pub fn arm(&self, armed: &mut [u8], slot: usize, now: Time) {
-        Arming::baseline(self.is_ready(now)).store(armed, slot);
-    }
-
-    /// Looks, if it is armed, and says whether it wants to abort a later branch.
-    #[inline]
-    pub fn stirs(&self, armed: &mut [u8], slot: usize, now: Time) -> bool {
-        let before = Arming::get(armed, slot);
-        if before == Arming::Off {
-            return false;
-        }
-        let after = before.after(self.is_ready(now), false);
-        after.store(armed, slot);
-        after == Arming::Pending
-    }
-
-    #[inline]
-    pub fn schedule_armed(&self, armed: &[u8], slot: usize, schedule: &mut Schedule) {
-        schedule.add(match Arming::get(armed, slot) {
-            Arming::Low => Wake::At(self.ready_at),
-            Arming::Pending => Wake::NextTick,
-            Arming::Off | Arming::High => Wake::Idle,
-        });
+    fn shift(&mut self, nanos: u64) {
+        *self = Self::from_nanos(self.as_nanos().saturating_add(nanos));
     }
 }
 
-/// A loop's `pause`, `backoff` and `max_pause`. Lengths are kept as `Time`s, which are half the size.
-#[derive(Clone, Debug, Default)]
+/// A loop's `pause`, `backoff` and `max_pause`.
+#[derive(Clone, Debug)]
 pub struct Pause {
     pub(crate) next: Time,
     pub(crate) backoff: f64,
@@ -53,42 +25,133 @@ pub struct Pause {
     pub(crate) until: Option<Time>,
 }
 
+impl Blank for Pause {
+    const BLANK: Self = Self { next: Time::ZERO, backoff: 1.0, max: Time::MAX, until: None };
+}
+
 impl Pause {
-    /// A `backoff` that is negative or NaN counts as 1.
     #[inline]
-    #[must_use]
-    pub fn new(pause: Duration, backoff: f64, max: Duration) -> Self {
-        let (pause, max) = (Time::from(pause), Time::from(max));
-        Self { next: pause.min(max), backoff: if backoff >= 0.0 { backoff } else { 1.0 }, max, until: None }
+    pub fn start_pause(&mut self, nanos: u64) {
+        *self = Self { next: Time::from_nanos(nanos), ..Self::BLANK };
+    }
+
+    /// From the bits of an `f64`. One that is negative or NaN counts as 1.
+    #[inline]
+    pub fn set_backoff(&mut self, bits: u64) {
+        self.backoff = Some(f64::from_bits(bits)).filter(|factor| *factor >= 0.0).unwrap_or(1.0);
+    }
+
+    #[inline]
+    pub fn set_max(&mut self, nanos: u64) {
+        self.max = Time::from_nanos(nanos);
+        self.next = self.next.min(self.max);
     }
 
     /// Starts the next pause, and says whether there is one: zero is no pause.
     #[inline]
-    pub fn begin(&mut self, now: Time) -> bool {
-        self.until =
-            (self.next > Time::ZERO).then(|| Time::from_nanos(now.as_nanos().saturating_add(self.next.as_nanos())));
-        self.until.is_some()
+    pub fn begin<const BACKS_OFF: bool>(&mut self, frame: &mut Frame<'_>) -> bool {
+        let nanos = self.take_length::<BACKS_OFF>();
+        self.wait_for(nanos, frame)
     }
 
-    /// The same, for a loop with `backoff`. It is apart so that other loops link no floating point routines.
+    /// The same for a range, of which this is the start.
+    pub fn begin_up_to<const BACKS_OFF: bool>(&mut self, longest: &mut Self, frame: &mut Frame<'_>) -> bool {
+        let nanos = frame.draw_between(self.take_length::<BACKS_OFF>(), longest.take_length::<BACKS_OFF>());
+        self.wait_for(nanos, frame)
+    }
+
+    /// The constant keeps floating point routines out of loops without `backoff`.
     #[inline]
-    pub fn begin_and_back_off(&mut self, now: Time) -> bool {
-        if self.begin(now) && self.backoff != 1.0 {
+    fn take_length<const BACKS_OFF: bool>(&mut self) -> u64 {
+        let nanos = self.next.as_nanos();
+        if BACKS_OFF && nanos > 0 && self.backoff != 1.0 {
             let longer = Duration::try_from_secs_f64(self.next.as_duration().as_secs_f64() * self.backoff);
             self.next = longer.map_or(self.max, |longer| Time::from(longer).min(self.max));
         }
+        nanos
+    }
+
+    #[inline]
+    fn wait_for(&mut self, nanos: u64, frame: &mut Frame<'_>) -> bool {
+        self.until = (nanos > 0).then(|| frame.after(nanos));
         self.until.is_some()
     }
 
     #[inline]
     #[must_use]
-    pub fn is_over(&self, now: Time) -> bool {
-        self.until.is_none_or(|until| now >= until)
+    pub fn is_over(&self, frame: &Frame<'_>) -> bool {
+        self.until.is_none_or(|until| frame.has_reached(until))
     }
 
     #[inline]
     #[must_use]
     pub fn wake(&self, without_pause: Wake) -> Wake {
         self.until.map_or(without_pause, Wake::At)
+    }
+}
+
+impl Shift for Pause {
+    #[inline]
+    fn shift(&mut self, nanos: u64) {
+        self.until.iter_mut().for_each(|until| until.shift(nanos));
+    }
+}
+
+/// A loop's `every`.
+#[derive(Clone, Debug)]
+pub struct Beat {
+    pub(crate) period: Time,
+    /// The first beat on which no iteration has started.
+    pub(crate) next: Time,
+}
+
+impl Blank for Beat {
+    const BLANK: Self = Self { period: Time::ZERO, next: Time::ZERO };
+}
+
+impl Beat {
+    #[inline]
+    pub fn start_beat(&mut self, nanos: u64, frame: &mut Frame<'_>) {
+        *self = Self { period: Time::from_nanos(nanos), next: frame.after(0) };
+    }
+
+    /// As an iteration starts.
+    #[inline]
+    pub fn take_beat(&mut self, frame: &Frame<'_>) {
+        self.drop_beats_before(frame.input.now.as_nanos().saturating_add(1));
+    }
+
+    /// As one ends. Says whether the next beat is still to come.
+    #[inline]
+    pub fn begin(&mut self, frame: &mut Frame<'_>) -> bool {
+        self.drop_beats_before(frame.after(0).as_nanos());
+        !self.is_over(frame)
+    }
+
+    #[inline]
+    fn drop_beats_before(&mut self, nanos: u64) {
+        let (late, period) = (nanos.saturating_sub(self.next.as_nanos()), self.period.as_nanos());
+        if late > 0 && period > 0 {
+            self.next.shift(late.div_ceil(period).saturating_mul(period));
+        }
+    }
+
+    #[inline]
+    #[must_use]
+    pub fn is_over(&self, frame: &Frame<'_>) -> bool {
+        self.period == Time::ZERO || frame.has_reached(self.next)
+    }
+
+    #[inline]
+    #[must_use]
+    pub fn wake(&self, without_beat: Wake) -> Wake {
+        if self.period == Time::ZERO { without_beat } else { Wake::At(self.next) }
+    }
+}
+
+impl Shift for Beat {
+    #[inline]
+    fn shift(&mut self, nanos: u64) {
+        self.next.shift(nanos);
     }
 }

@@ -4,8 +4,7 @@ use super::SaveError;
 use super::plan::Role;
 use super::records::Facet;
 use super::snapshot::Snapshot;
-use crate::Status;
-use crate::machine::Tally;
+use crate::machine::{Reply, Tally};
 use alloc::collections::BTreeSet;
 
 /// The error is what is wrong with the node.
@@ -62,7 +61,7 @@ impl Snapshot<'_> {
         let keeps_failure = wait_all && failed + threshold > children;
         rule(succeeded + failed == count, "has a `tally` that is not the number of its children that have ended")?;
         rule(succeeded <= could_succeed, "counts on the success of a child that never succeeds")?;
-        rule(tally.status(threshold, children, wait_all) == Status::Running, "is running, though it is decided")?;
+        rule(tally.reply(threshold, children, wait_all) == Reply::Running, "is running, though it is decided")?;
         rule(self.valueless.get(&node).is_none_or(|&count| count <= failed), "lacks the `value` of a child")?;
         rule(self.has(node, Facet::Failure) == keeps_failure, "has a `tally` that does not agree with its `failure`")
     }
@@ -79,7 +78,7 @@ impl Snapshot<'_> {
                     let position = self.plan.position(branch) as u16;
                     self.untried.get(&ancestor).is_none_or(|untried| !untried.contains(&position))
                 }
-                Role::Branch => false,
+                Role::Branch | Role::Enclosure => false,
                 _ => true,
             }
         };

@@ -91,7 +91,7 @@ pub fn load<'de, T: Loaded>(deserializer: impl serde::Deserializer<'de>) -> Resu
 #[doc(hidden)]
 pub mod __private {
     pub use super::plan::{Node, Plan, Role};
-    pub use super::protocol::{Load, Loaded, Save, Saved, Subtree, loaded, saved};
+    pub use super::protocol::{Load, Loaded, Save, Saved, Subtree, arguments, loaded, saved};
     pub use super::read::deserialize;
     pub use super::records::Facet;
     pub use super::signals::{await_signals, note};

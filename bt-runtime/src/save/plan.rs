@@ -38,6 +38,8 @@ pub enum Role {
     Subtree(fn() -> &'static Plan),
     /// Runs one of its children, once: a decorator, `decision` or `switch`.
     Branch,
+    /// The same, with a region of its own for that child.
+    Enclosure,
     Sequence {
         threshold: usize,
     },
@@ -80,6 +82,11 @@ impl Role {
     #[must_use]
     pub const fn provided(self, can_run: bool) -> Self {
         if can_run { self } else { Self::Instant }
+    }
+
+    /// Whether its children have counters of their own.
+    pub(super) fn has_regions(self) -> bool {
+        self.forks() || matches!(self, Self::Enclosure)
     }
 
     /// Whether several of its children can run at once.

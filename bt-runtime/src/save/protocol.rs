@@ -3,31 +3,57 @@
 use super::plan::Plan;
 use super::snapshot::Snapshot;
 use super::source::{Read, Source};
-use crate::machine::Compiled;
+use super::{SaveError, SaveErrorKind};
+use crate::machine::{Compiled, KeptBy, Maybe, State};
+use alloc::boxed::Box;
 
 /// The state of a tree that can be saved.
-pub trait Save {
-    fn plan() -> &'static Plan
-    where
-        Self: Sized;
+pub trait Save: State {
+    fn plan() -> &'static Plan;
 
     /// Gives the node that each of its regions has stopped at, or 0.
-    fn stops(&self, give: &mut dyn FnMut(&[u32]));
+    fn stops(&self, kept: &Self::Kept, give: &mut dyn FnMut(&[u32]));
 
     /// Offers each piece of state. The snapshot takes those that are live.
-    fn describe<'a>(&'a self, out: &mut Snapshot<'a>);
+    fn describe<'a>(run: Option<&'a Self>, kept: &'a Self::Kept, out: &mut Snapshot<'a>);
 }
 
 /// The state of a tree that can be loaded.
 pub trait Load: Save {
     /// Readies a blank state.
-    fn prepare(&mut self);
+    fn prepare(&mut self, kept: &mut Self::Kept);
 
     /// Reads one facet of one node.
-    fn restore(&mut self, source: Source<'_, '_>) -> Read<()>;
+    fn restore(&mut self, kept: &mut Self::Kept, source: Source<'_, '_>) -> Read<()>;
 
     /// Moves a region to a stop, unless a restored payload has put it there.
+    fn resume_at(&mut self, kept: &mut Self::Kept, node: u32);
+}
+
+/// [`Load`], with the tree's type erased.
+pub(super) trait Target {
+    fn prepare(&mut self);
+    fn restore(&mut self, source: Source<'_, '_>) -> Read<()>;
     fn resume_at(&mut self, node: u32);
+    fn snapshot(&self) -> Result<Snapshot<'_>, SaveError>;
+}
+
+impl<S: Load> Target for (&mut S, &mut KeptBy<S>) {
+    fn prepare(&mut self) {
+        self.0.prepare(self.1);
+    }
+
+    fn restore(&mut self, source: Source<'_, '_>) -> Read<()> {
+        self.0.restore(self.1, source)
+    }
+
+    fn resume_at(&mut self, node: u32) {
+        self.0.resume_at(self.1, node);
+    }
+
+    fn snapshot(&self) -> Result<Snapshot<'_>, SaveError> {
+        Snapshot::take::<S>(Some(self.0), self.1, SaveErrorKind::Damaged, true)
+    }
 }
 
 /// A tree that derives `Serialize`.
@@ -52,18 +78,31 @@ pub trait Loaded: Compiled<State: Load> {
 }
 
 /// How to reach the state of a subtree. Only making one asks for its derives, so a missing one is one error.
-pub struct Subtree<S> {
+pub struct Subtree<S: State> {
     pub plan: fn() -> &'static Plan,
-    pub(super) save: fn(&S) -> &dyn Save,
-    pub(super) load: fn(&mut S) -> Option<&mut dyn Load>,
+    pub(super) save: Saver<S>,
+    pub(super) load: Loader<S>,
 }
+
+type Saver<S> = for<'a> fn(Option<&'a S>, &'a KeptBy<S>, SaveErrorKind, bool) -> Result<Snapshot<'a>, SaveError>;
+type Loader<S> = for<'a> fn(&'a mut S, &'a mut KeptBy<S>) -> Option<Box<dyn Target + 'a>>;
 
 #[must_use]
 pub const fn saved<T: Saved>() -> Subtree<T::State> {
-    Subtree { plan: T::State::plan, save: |state| state, load: |_| None }
+    Subtree {
+        plan: T::State::plan,
+        save: |run, kept, kind, is_outermost| Snapshot::take(run, kept, kind, is_outermost),
+        load: |_, _| None,
+    }
 }
 
 #[must_use]
 pub const fn loaded<T: Loaded>() -> Subtree<T::State> {
-    Subtree { plan: T::State::plan, save: |state| state, load: |state| Some(state) }
+    let save: Saver<T::State> = |run, kept, kind, is_outermost| Snapshot::take(run, kept, kind, is_outermost);
+    Subtree { plan: T::State::plan, save, load: |run, kept| Some(Box::new((run, kept))) }
+}
+
+/// A tree's arguments, from whichever of its two states has them.
+pub fn arguments<'a, P>(run: Option<&'a impl Maybe<Option<P>>>, kept: &'a impl Maybe<Option<P>>) -> Option<&'a P> {
+    kept.get().or_else(|| run?.get())?.as_ref()
 }

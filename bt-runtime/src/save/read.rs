@@ -3,8 +3,7 @@
 use super::hash::Hex;
 use super::identity::Identity;
 use super::plan::Plan;
-use super::protocol::{Load, Loaded, Save};
-use super::snapshot::Snapshot;
+use super::protocol::{Loaded, Save, Target};
 use super::source::{Listed, StateReader};
 use super::{FORMAT_VERSION, SaveError, SaveErrorKind};
 use alloc::string::{String, ToString};
@@ -37,14 +36,14 @@ pub fn deserialize<'de, T: Loaded, D: Deserializer<'de>>(deserializer: D) -> Res
 
 pub fn tree<'de, T: Loaded, D: Deserializer<'de>>(deserializer: D, refusal: &Refusal) -> Result<T, D::Error> {
     let mut tree = T::blank();
-    let ((state, generator), is_text) = (tree.parts(), deserializer.is_human_readable());
-    let reader = DocumentReader { state, plan: T::State::plan(), generator, is_text, refusal };
+    let ((run, kept, generator), is_text) = (tree.parts(), deserializer.is_human_readable());
+    let reader = DocumentReader { state: &mut (run, kept), plan: T::State::plan(), generator, is_text, refusal };
     deserializer.deserialize_struct("Save", FIELDS, reader)?;
     Ok(tree)
 }
 
 struct DocumentReader<'a> {
-    state: &'a mut dyn Load,
+    state: &'a mut dyn Target,
     plan: &'static Plan,
     generator: &'a mut [[u8; 8]],
     is_text: bool,
@@ -76,7 +75,7 @@ impl DocumentReader<'_> {
             (Some(Hex(bits @ 1..)), Some(ours)) => *ours = bits.to_le_bytes(),
             _ => return Err(SaveError::damaged("it has a `generator` that this tree cannot have")),
         }
-        let mut snapshot = Snapshot::of(self.state, self.plan, SaveErrorKind::Damaged)?;
+        let mut snapshot = self.state.snapshot()?;
         listed.require_same(&snapshot)?;
         let ours = snapshot.seal(generator)?;
         let slack = if self.is_text { ours.slack } else { 0 };

@@ -3,11 +3,10 @@
 //! Names, and the order of variants and fields, are part of the format.
 
 use crate::Time;
-use crate::machine::{Arming, Order, Pause, PollingRate, RetryAfter, Tally};
+use crate::machine::{Arming, Blank, Order, Pause, PollingRate, RetryAfter, Tally};
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::fmt;
-use core::time::Duration;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -67,19 +66,6 @@ impl Recorded for Time {
     }
 }
 
-/// A duration is only ever added to a time, so it can saturate as times do.
-impl Recorded for Duration {
-    type Record = Time;
-
-    fn record(&self) -> Time {
-        Time::from(*self)
-    }
-
-    fn restored(length: Time) -> Result<Self, &'static str> {
-        Ok(length.into())
-    }
-}
-
 /// No run gets through this many iterations, and every reader of JSON keeps the number exact.
 const MAX_COUNT: u64 = (1 << 53) - 1;
 
@@ -120,12 +106,11 @@ impl<const N: usize> Recorded for Order<N> {
     type Record = Vec<u16>;
 
     fn record(&self) -> Vec<u16> {
-        let mut order = self.clone();
-        core::iter::from_fn(|| order.pop()).collect()
+        self.children[..usize::from(self.left)].iter().rev().copied().collect()
     }
 
     fn restored(mut untried: Vec<u16>) -> Result<Self, &'static str> {
-        let mut order = Self::default();
+        let mut order = Self::BLANK;
         untried.reverse();
         order.children.get_mut(..untried.len()).ok_or("it lists too many children")?.copy_from_slice(&untried);
         order.left = untried.len() as u16;
@@ -201,12 +186,12 @@ impl Recorded for PollingRate {
     type Record = PollRecord;
 
     fn record(&self) -> PollRecord {
-        PollRecord { period: self.period.record(), next: self.next }
+        PollRecord { period: self.period, next: self.next }
     }
 
     fn restored(PollRecord { period, next }: PollRecord) -> Result<Self, &'static str> {
-        let mut rate = Self::default();
-        (rate.period, rate.next) = (period.into(), next);
+        let mut rate = Self::BLANK;
+        (rate.period, rate.next) = (period, next);
         Ok(rate)
     }
 }
@@ -222,11 +207,11 @@ impl Recorded for RetryAfter {
     type Record = RetryRecord;
 
     fn record(&self) -> RetryRecord {
-        RetryRecord { period: self.period.record(), at: self.at }
+        RetryRecord { period: self.period, at: self.at }
     }
 
     fn restored(RetryRecord { period, at }: RetryRecord) -> Result<Self, &'static str> {
-        Ok(Self { period: period.into(), at })
+        Ok(Self { period, at })
     }
 }
 

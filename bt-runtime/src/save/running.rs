@@ -47,7 +47,7 @@ impl Running {
 
     /// Whether a tick has ended at it: it is innermost, or its running children have regions of their own.
     pub fn is_stop(&self, plan: &Plan, node: u32) -> bool {
-        self.is_innermost(node) || self.contains(node) && plan.node(node).role.forks()
+        self.is_innermost(node) || self.contains(node) && plan.node(node).role.has_regions()
     }
 
     pub fn nodes(&self) -> impl Iterator<Item = u32> {

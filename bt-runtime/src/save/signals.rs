@@ -5,7 +5,7 @@
 //! loaded guard holds a mark: "one has", or "one has if its stamp is newer than the load".
 
 use super::records::{Flag, Recorded};
-use crate::machine::{Arming, Compiled, Guard, Machine, Observer, Pace, SecondChance, Seen, Stamps, State};
+use crate::machine::{Compiled, Machine, Seen, Stamps};
 use crate::signal::Stamp;
 use crate::signal::loading::watermark;
 
@@ -30,25 +30,15 @@ pub trait NoteSignals<Cx: ?Sized> {
 
 impl<T: Compiled<State: Machine<Cx>>, Cx: ?Sized> NoteSignals<Cx> for T {
     fn note_signals(&mut self, cx: &Cx) {
-        self.parts().0.note_signals(cx);
+        let (run, kept, _) = self.parts();
+        run.note_signals(kept, cx);
     }
 }
 
-type Retriggering<T, P, A> = Observer<T, P, Seen<T>, A>;
-
 /// Marks a guard if one of its signals has fired.
-pub fn note<S: State, Cx: ?Sized, T: Stamps, P: Pace, A: SecondChance>(
-    guard: &Guard<S, Cx, Retriggering<T, P, A>, impl Sized>,
-    state: &mut S,
-    cx: &Cx,
-    is_running: bool,
-) {
-    if is_running || guard.arming(state) != Arming::Off {
-        let stamps = guard.peek(state, cx).stamps;
-        let seen = &mut (guard.observer_mut)(state).retrigger;
-        // A guard that has just been loaded gets a real snapshot, which shows any later change.
-        seen.0 = if seen.differs(&stamps) && seen.means_a_signal(&stamps) { T::filled(FIRED) } else { stamps };
-    }
+pub fn note<S: Stamps>(seen: &mut Seen<S>, stamps: S) {
+    // A guard that has just been loaded gets a real snapshot, which shows any later change.
+    seen.0 = if seen.differs(&stamps) && seen.means_a_signal(&stamps) { S::filled(FIRED) } else { stamps };
 }
 
 /// Marks a guard that is being loaded.

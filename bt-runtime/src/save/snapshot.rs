@@ -10,13 +10,12 @@ use super::records::{Facet, Flag, PauseRecord, Recorded};
 use super::running::Running;
 use super::stored::{Savable, SaveSlot};
 use super::{SaveError, SaveErrorKind};
-use crate::machine::{Arming, CloneItems, Cooldown, Order, Pause, PollingRate, RetryAfter, Seen, Stamps, Tally};
+use crate::machine::{Arming, Order, Pause, PollingRate, RetryAfter, Seen, Stamps, State, Tally};
 use crate::{Failure, Time};
 use alloc::boxed::Box;
 use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::vec::Vec;
 use core::fmt::Display;
-use core::time::Duration;
 use serde::Serialize;
 
 /// More items than this are taken for an endless iterator.
@@ -49,18 +48,15 @@ pub(super) enum Entry<'a> {
 }
 
 impl<'a> Snapshot<'a> {
-    pub(super) fn of(state: &'a dyn Save, plan: &'static Plan, unsavable: SaveErrorKind) -> Result<Self, SaveError> {
-        Self::take(state, plan, unsavable, true)
-    }
-
-    fn take(
-        state: &'a dyn Save,
-        plan: &'static Plan,
+    /// A subtree that is not running has only what it keeps.
+    pub(super) fn take<S: Save>(
+        run: Option<&'a S>,
+        kept: &'a S::Kept,
         unsavable: SaveErrorKind,
         is_outermost: bool,
     ) -> Result<Self, SaveError> {
-        let (mut running, mut added) = (Running::default(), Ok(()));
-        state.stops(&mut |stops| {
+        let (plan, mut running, mut added) = (S::plan(), Running::default(), Ok(()));
+        run.unwrap_or(&S::BLANK).stops(kept, &mut |stops| {
             added = stops.iter().filter(|&&stop| stop != 0).try_for_each(|&stop| running.add(plan, stop, unsavable));
         });
         added?;
@@ -72,7 +68,7 @@ impl<'a> Snapshot<'a> {
         for node in snapshot.running.nodes().filter(listed).collect::<Vec<_>>() {
             snapshot.add(node, Facet::Running, Flag.record());
         }
-        state.describe(&mut snapshot);
+        S::describe(run, kept, &mut snapshot);
         snapshot.fault.take().map_or_else(|| snapshot.check_consistency(), Err)?;
         Ok(snapshot)
     }
@@ -112,8 +108,8 @@ impl<'a> Snapshot<'a> {
     }
 
     /// The `#[state]` of a running leaf. One of no size says nothing.
-    pub fn state<T: Savable>(&mut self, node: u32, state: &'a T) {
-        if size_of::<T>() > 0 {
+    pub fn state<T: Savable>(&mut self, node: u32, state: &'a T, has_size: bool) {
+        if has_size {
             self.add(node, Facet::State, state);
         }
     }
@@ -155,12 +151,11 @@ impl<'a> Snapshot<'a> {
         }
     }
 
-    pub fn items<T: Savable + 'a>(&mut self, node: u32, items: &Option<CloneItems<T>>) {
+    pub fn items<T: Savable + 'a>(&mut self, node: u32, items: &Option<impl Iterator<Item = T> + Clone>) {
         if !self.running.contains(node) {
             return;
         }
-        let rest = |mut items: CloneItems<T>| core::iter::from_fn(move || items.advance()).take(MAX_ITEMS + 1);
-        let items: Option<Vec<T>> = items.clone().map(|items| rest(items).collect());
+        let items: Option<Vec<T>> = items.clone().map(|items| items.take(MAX_ITEMS + 1).collect());
         if items.as_ref().is_some_and(|items| items.len() > MAX_ITEMS) {
             let cause = self.plan.about(node, format_args!("has over {MAX_ITEMS} items left, and may be endless"));
             self.fault.get_or_insert(SaveError::new(self.unsavable, cause));
@@ -214,12 +209,12 @@ impl<'a> Snapshot<'a> {
     }
 
     pub fn ready_at(&mut self, node: u32, ready_at: &Time) {
-        if *ready_at != Cooldown::default().ready_at {
+        if *ready_at != Time::ZERO {
             self.add(node, Facet::ReadyAt, *ready_at);
         }
     }
 
-    pub fn period(&mut self, node: u32, period: &Duration) {
+    pub fn period(&mut self, node: u32, period: &Time) {
         self.add_while_running(node, Facet::Period, period);
     }
 
@@ -258,8 +253,8 @@ impl<'a> Snapshot<'a> {
         }
     }
 
-    pub fn subtree<S>(&mut self, node: u32, state: &'a S, subtree: &Subtree<S>) {
-        match Self::take((subtree.save)(state), (subtree.plan)(), self.unsavable, false) {
+    pub fn subtree<S: State>(&mut self, node: u32, run: Option<&'a S>, kept: &'a S::Kept, subtree: &Subtree<S>) {
+        match (subtree.save)(run, kept, self.unsavable, false) {
             Ok(inner) if inner.nodes.is_empty() => {}
             Ok(inner) => {
                 self.armed.extend((!inner.armed.is_empty()).then_some(node));

@@ -2,15 +2,15 @@
 
 use super::failure::FailureRecord;
 use super::plan::{Plan, Role};
-use super::protocol::{Load, Subtree};
+use super::protocol::{Subtree, Target};
 use super::read::Refusal;
 use super::records::{Facet, Flag, Recorded};
 use super::running::Running;
 use super::snapshot::{Entry, Snapshot};
-use super::stored::{LoadSlot, Loadable};
+use super::stored::{LoadItems, LoadSlot, Loadable};
 use super::{SaveError, SaveErrorKind};
 use crate::Failure;
-use crate::machine::CloneItems;
+use crate::machine::State;
 use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -51,7 +51,7 @@ impl Listed {
 
 /// Reads the map from paths to nodes.
 pub(super) struct StateReader<'a> {
-    pub state: &'a mut dyn Load,
+    pub state: &'a mut dyn Target,
     pub plan: &'static Plan,
     pub refusal: &'a Refusal,
 }
@@ -193,8 +193,8 @@ impl<'de> Source<'_, 'de> {
         T::restored(self.value()?).map_err(Error::custom)
     }
 
-    pub fn items<T: Loadable + Clone + Send + Sync + 'static>(self) -> Read<Option<CloneItems<T>>> {
-        Ok(Some(CloneItems::new(self.value::<Vec<T>>()?)))
+    pub fn items<I: LoadItems<Item: Loadable>>(self) -> Read<Option<I>> {
+        I::of(self.value()?).map(Some).ok_or_else(|| Error::custom("they are not the rest of a range"))
     }
 
     pub fn failure(self) -> Read<Option<Failure>> {
@@ -202,12 +202,14 @@ impl<'de> Source<'_, 'de> {
         Ok(Some(self.value::<FailureRecord>()?.restored(plan, node)))
     }
 
-    pub fn subtree<S>(self, state: &mut S, subtree: &Subtree<S>) -> Read<()> {
-        let Some(state) = (subtree.load)(state) else { return self.unknown() };
-        let listed =
-            StateReader { state, plan: (subtree.plan)(), refusal: self.refusal }.deserialize(self.deserializer)?;
-        self.listed.subtrees.insert(self.node, listed);
-        Ok(())
+    /// Gives the state of its run, if it is running.
+    pub fn subtree<S: State>(self, kept: &mut S::Kept, subtree: &Subtree<S>) -> Read<Option<S>> {
+        let mut run = S::BLANK;
+        let Some(mut target) = (subtree.load)(&mut run, kept) else { return self.unknown() };
+        let reader = StateReader { state: &mut *target, plan: (subtree.plan)(), refusal: self.refusal };
+        self.listed.subtrees.insert(self.node, reader.deserialize(self.deserializer)?);
+        drop(target);
+        Ok(run.is_running().then_some(run))
     }
 
     pub fn unknown<T>(self) -> Read<T> {

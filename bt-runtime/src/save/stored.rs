@@ -1,7 +1,8 @@
 //! The user's types that a tree stores, and the places that hold them.
 
 use super::source::{Read, Source};
-use crate::machine::Task;
+use crate::machine::{CloneItems, Hooked, RangeItems, Task};
+use alloc::vec::Vec;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -58,6 +59,40 @@ impl SaveSlot for () {
 impl<'de> LoadSlot<'de> for () {
     fn filled(source: Source<'_, 'de>) -> Read<Self> {
         source.unknown()
+    }
+}
+
+/// The iterator of a `for_each`, from the items that are left.
+pub trait LoadItems: Iterator + Sized {
+    fn of(items: Vec<Self::Item>) -> Option<Self>;
+}
+
+impl<T: Clone + Send + Sync + 'static> LoadItems for CloneItems<T> {
+    fn of(items: Vec<T>) -> Option<Self> {
+        Some(Self::new(items))
+    }
+}
+
+impl<T: Clone + PartialEq> LoadItems for RangeItems<T>
+where
+    Self: Iterator<Item = T>,
+{
+    fn of(items: Vec<T>) -> Option<Self> {
+        let range =
+            items.first().zip(items.last()).map_or(Self::Empty, |(first, last)| (first.clone()..=last.clone()).into());
+        range.clone().eq(items).then_some(range)
+    }
+}
+
+impl<S: Serialize, Room> Serialize for Hooked<S, Room> {
+    fn serialize<W: Serializer>(&self, serializer: W) -> Result<W::Ok, W::Error> {
+        self.own.serialize(serializer)
+    }
+}
+
+impl<'de, S: Deserialize<'de>, Room: Default> Deserialize<'de> for Hooked<S, Room> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        S::deserialize(deserializer).map(Self::from)
     }
 }
 

@@ -32,7 +32,8 @@ impl<'a> Document<'a> {
         let plan = T::State::plan();
         let generator = tree.generator_bytes().first().map(|bytes| Hex(u64::from_le_bytes(*bytes)));
         let generator = generator.filter(|&Hex(bits)| bits != 0);
-        let mut state = Snapshot::of(tree.state(), plan, SaveErrorKind::Unsavable)?;
+        let (run, kept) = tree.state();
+        let mut state = Snapshot::take(Some(run), kept, SaveErrorKind::Unsavable, true)?;
         let checksum = Some(Hex(state.seal(generator)?.sum));
         Ok(Self { format_version: FORMAT_VERSION, identity: Identity::of(plan), generator, state, checksum })
     }

@@ -4,7 +4,7 @@
 use super::link::Link;
 use super::run::Run;
 use super::{MissingScript, ScriptContext, ScriptEvent, ScriptView, Scripts, TreeNode};
-use crate::machine::{BLANK, Fallible, Leaf, Slots};
+use crate::machine::{BLANK, Leaf, Slots, Traits, Why, hook_outcome};
 use crate::{Children, ControlFlowError, NodeMetadata, Observable, Outcome, Stamp, Status};
 use alloc::boxed::Box;
 use core::any::Any;
@@ -66,6 +66,8 @@ impl<K> Leaf for ScriptNode<K> {
     type Stamps = ();
 
     const METADATA: &'static NodeMetadata = &BLANK;
+    const TRAITS: Traits = Traits { can_err: true, has_halt_hook: true, ..Traits::NONE };
+    const HEARS: bool = true;
 }
 
 impl<K> ScriptNode<K> {
@@ -87,18 +89,22 @@ impl<K> ScriptNode<K> {
             return ended;
         }
         let Some(run) = own.run() else { return Status::Failure.into() };
-        let (event, now) = (ScriptEvent(slots.input.event), slots.input.now);
+        let (event, now) = (ScriptEvent(slots.input.unused_event()), slots.input.now);
         cx.link(children, |link| match link {
             Link::Own(cx, None) => run.check_childless(cx, event, now),
             link => run.check(link, event, now),
         })
     }
 
-    pub fn halt<Cx: ScriptContext>(cx: &mut Cx, own: &mut RunningScript<K>) -> Fallible<()>
+    #[inline]
+    pub fn resume<Cx: ScriptContext>(cx: &mut Cx, slots: &mut Slots<'_, RunningScript<K>, ()>) -> Option<Outcome>
     where
         K: Keeper<Cx::View>,
     {
-        own.run().map_or(Ok(()), |run| run.halt(cx))
+        match slots.why {
+            Why::Halt => Some(hook_outcome(slots.state.run().map_or(Ok(()), |run| run.halt(cx)))),
+            _ => slots.passed_over::<Self, ()>(),
+        }
     }
 }
 

@@ -3,8 +3,8 @@
 use super::event::Moment;
 use super::nodes::Cursor;
 use super::{AbortMode, Arming, Detail, LastPoll, Node, TraceKind, Tracer, Value};
-use crate::machine::{self, Frame, Host, Inspector, Probe, State};
-use crate::{Outcome, Status};
+use crate::Outcome;
+use crate::machine::{self, Host, Inspector, Panic, Probe, State};
 use core::marker::PhantomData;
 
 /// What is remembered about an observer between ticks.
@@ -22,7 +22,8 @@ pub(super) struct Relay<'a, S, R> {
     notes: &'a mut [Notes],
     tracer: &'a mut R,
     moment: Moment,
-    frame: Frame,
+    /// The machine must not take a tracer's panic for a leaf's, so that waits for the end of the call.
+    panic: Option<Panic>,
     /// The observer that will be to blame if a selector goes back.
     fired: Option<Node<'a>>,
     state: PhantomData<S>,
@@ -30,7 +31,7 @@ pub(super) struct Relay<'a, S, R> {
 
 impl<'a, S, R: Tracer> Relay<'a, S, R> {
     pub fn new(cursor: Cursor<'a>, notes: &'a mut [Notes], tracer: &'a mut R, moment: Moment) -> Self {
-        Self { cursor, notes, tracer, moment, frame: Frame::default(), fired: None, state: PhantomData }
+        Self { cursor, notes, tracer, moment, panic: None, fired: None, state: PhantomData }
     }
 
     pub fn tell(&mut self, node: Node<'_>, kind: TraceKind) {
@@ -46,10 +47,6 @@ impl<Cx: ?Sized, S: State, R: Tracer> Host<Cx> for Relay<'_, S, R> {
     const PROPAGATES: bool = S::PROPAGATES;
     const TRACED: bool = true;
 
-    fn frame(&mut self) -> &mut Frame {
-        &mut self.frame
-    }
-
     fn audits(&self) -> bool {
         self.tracer.checks_signals()
     }
@@ -60,20 +57,32 @@ impl<Cx: ?Sized, S: State, R: Tracer> Host<Cx> for Relay<'_, S, R> {
 
     #[inline(never)]
     fn trace(&mut self, number: u32, probe: Probe<'_>) {
+        if let Err(panic) = machine::catch(|| self.relay(number, probe)) {
+            self.panic.get_or_insert(panic);
+        }
+    }
+}
+
+impl<S, R: Tracer> Relay<'_, S, R> {
+    pub fn pass_on_panic(self) {
+        machine::rethrown(self.panic.map_or(Ok(()), Err));
+    }
+
+    fn relay(&mut self, number: u32, probe: Probe<'_>) {
         if matches!(probe, Probe::Ascends) {
             return self.cursor.ascend();
         }
         let node = self.cursor.node(number);
         let notes = &mut self.notes[node.index()];
-        if matches!(probe, Probe::Entered | Probe::Ended(_) | Probe::Polled(_)) {
+        if matches!(probe, Probe::Entered | Probe::Succeeded | Probe::Failed(_) | Probe::Polled(_)) {
             notes.has_missed = false;
         }
         let is_told_by_caller = number == 0 && self.cursor.is_in_subtree();
         match probe {
-            Probe::Entered | Probe::Ended(_) | Probe::Halted if is_told_by_caller => {}
+            Probe::Entered | Probe::Succeeded | Probe::Failed(_) | Probe::Halted if is_told_by_caller => {}
             Probe::Entered => self.tell(node, TraceKind::Entered),
-            Probe::Ended(Status::Failure) => self.tell(node, TraceKind::Ended(Outcome::Failure(self.frame.failure()))),
-            Probe::Ended(_) => self.tell(node, TraceKind::Ended(Outcome::Success(()))),
+            Probe::Failed(failure) => self.tell(node, TraceKind::Ended(Outcome::Failure(failure.clone()))),
+            Probe::Succeeded => self.tell(node, TraceKind::Ended(Outcome::Success(()))),
             Probe::Halted => self.tell(node, TraceKind::Halted),
             Probe::Erred(error) => self.tell(node, TraceKind::Erred(error.clone())),
             Probe::Calls => self.tell_detail(node, Detail::Calling),
@@ -97,6 +106,8 @@ impl<Cx: ?Sized, S: State, R: Tracer> Host<Cx> for Relay<'_, S, R> {
             Probe::Shut => self.tell_detail(node, Detail::Shut),
             Probe::Descends => self.cursor.descend(number),
             Probe::Ascends => {}
+            Probe::Stopping | Probe::Switches | Probe::PassedOver | Probe::Pauses | Probe::Resumes => {}
+            Probe::Waits | Probe::UsesEvent => {}
         }
     }
 }

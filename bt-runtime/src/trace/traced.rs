@@ -4,7 +4,7 @@ use super::event::Moment;
 use super::host::{Notes, Relay};
 use super::nodes::{Cursor, Nodes};
 use super::{Detail, FnTracer, Inspect, TraceEvent, TraceKind, Tracer, View};
-use crate::machine::{self, Compiled, Machine, Reporting, Schedule, State};
+use crate::machine::{self, Compiled, Machine, Schedule, State};
 use crate::{Outcome, Request, Step, Time, Tree, Wake};
 use alloc::vec;
 use alloc::vec::Vec;
@@ -79,7 +79,7 @@ impl<T: Compiled, R: Tracer> Traced<T, R> {
             listening.nodes = Nodes::new(T::State::METADATA);
         }
         listening.notes = vec![Notes::default(); listening.nodes.len()];
-        listening.is_behind = self.tree.state().is_running() || listening.moment.tick > 0;
+        listening.is_behind = self.tree.state().0.is_running() || listening.moment.tick > 0;
         listening.tell(Detail::Attached);
     }
 
@@ -114,10 +114,14 @@ impl<T: Compiled, R: Tracer> Traced<T, R> {
                 tracer.hear_detail(&moment.event(node, Detail::UnderWay));
                 tracer.hear(&moment.event(node, TraceKind::Entered));
             }
-            self.tree.state().inspect(cx, &mut self.listening.relay::<T::State>());
+            let (run, kept) = self.tree.state();
+            run.inspect(kept, cx, &mut self.listening.relay::<T::State>());
         }
         let settling = Settling { traced: self, cx };
-        call(&mut settling.traced.tree, settling.cx, &mut settling.traced.listening.relay())
+        let mut relay = settling.traced.listening.relay();
+        let answer = call(&mut settling.traced.tree, settling.cx, &mut relay);
+        relay.pass_on_panic();
+        answer
     }
 }
 
@@ -166,7 +170,7 @@ impl<T, R> Traced<T, R> {
     where
         T: Compiled,
     {
-        self.tree.state().is_running()
+        self.tree.state().0.is_running()
     }
 }
 
@@ -196,8 +200,9 @@ struct Settling<'a, T: Compiled<State: Machine<Cx>>, R: Tracer, Cx: ?Sized> {
 impl<T: Compiled<State: Machine<Cx>>, R: Tracer, Cx: ?Sized> Drop for Settling<'_, T, R, Cx> {
     fn drop(&mut self) {
         let Traced { tree, listening, .. } = self.traced;
-        if T::State::ARMS {
-            tree.state().inspect(self.cx, &mut listening.relay::<T::State>());
+        if T::State::TRAITS.arms {
+            let (run, kept) = tree.state();
+            run.inspect(kept, self.cx, &mut listening.relay::<T::State>());
         }
         listening.tell(Detail::Settled);
     }
@@ -234,9 +239,7 @@ where
         if !self.is_tracing {
             return self.tree.reset(cx);
         }
-        self.call(cx, |tree, cx, outer| {
-            machine::reset(tree, cx, Reporting { outer, on_error: |_: &mut Cx, _: &_| {} })
-        });
+        self.call(cx, |tree, cx, relay| machine::reset(tree, cx, relay));
     }
 
     fn next_wake(&self, cx: &Cx) -> Wake {

@@ -18,7 +18,8 @@ impl<Cx: ?Sized, T: Compiled<State: Machine<Cx>>> Inspect<Cx> for T {
     fn inspect(&self, cx: &Cx) -> View {
         let nodes = Nodes::new(T::State::METADATA);
         let mut survey = Survey { cursor: Cursor::new(&nodes), facts: vec![Facts::default(); nodes.len()] };
-        self.state().inspect(cx, &mut survey);
+        let (run, kept) = self.state();
+        run.inspect(kept, cx, &mut survey);
         View { facts: survey.facts, nodes }
     }
 }

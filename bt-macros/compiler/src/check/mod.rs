@@ -1,0 +1,34 @@
+//! The rules that span several nodes. After these, lowering meets nothing that it cannot handle.
+//!
+//! What depends on a leaf's signature or on a subtree is beyond one macro. `emit` has rustc check that.
+
+mod reactive;
+mod structure;
+mod values;
+
+pub use structure::trees as structure;
+
+use crate::diagnostics::{Errors, Reported};
+use crate::ir::{NodeId, Ty};
+use crate::layout::Layout;
+use std::collections::BTreeMap;
+
+/// What the checks have worked out.
+pub struct Checked<'a> {
+    /// The type of each node's value that a `let` takes.
+    pub bindings: BTreeMap<NodeId, Ty<'a>>,
+    /// The switches whose variables are used, though they have no type to store them by.
+    pub untyped: BTreeMap<NodeId, Reported>,
+    /// The leaves, control nodes and subtrees that must end in the tick that enters them.
+    pub instant: Vec<NodeId>,
+    /// Whether no mistake has been found so far.
+    pub is_sound: bool,
+}
+
+pub fn tree<'a>(layout: &Layout<'a>, errors: &mut Errors) -> Checked<'a> {
+    let (bindings, untyped) = (values::binding_types(layout, errors), values::untyped_switches(layout, errors));
+    let instant = reactive::earlier_children_end_at_once(layout, errors);
+    Checked { bindings, untyped, instant, is_sound: errors.count() == 0 }
+}
+
+pub use reactive::REGROUP;

@@ -1,0 +1,118 @@
+//! What only rustc can tell about a tree, since it depends on leaves and subtrees. Each is a constant, so code for
+//! what a tree does not use is never compiled.
+
+use super::Emitter;
+use crate::ast::{Manner, Order, Repeat};
+use crate::ir::{Exit, Fact, NodeId, Op, Part, Usage};
+use crate::kinds::{Kind, Regions, Stopping};
+use crate::quoting::{balanced, number};
+use proc_macro2::{Ident, TokenStream};
+use std::collections::{BTreeMap, BTreeSet};
+
+impl Emitter<'_, '_> {
+    pub(super) fn traits(&self) -> TokenStream {
+        let nodes = || self.layout.ids().map(|id| &self.layout[id]);
+        let mut uses = BTreeMap::<_, usize>::new();
+        self.called_nodes(NodeId::ROOT).for_each(|id| *uses.entry(self.node_alias(id)).or_default() += 1);
+        for call in self.layout.ids().flat_map(|id| self.layout[id].node.conditions()).flat_map(|cond| cond.calls()) {
+            uses.entry(self.alias(call)).or_default();
+        }
+        let callees = uses.iter().map(|(callee, count)| code!((<#callee as __rt::Leaf>::TRAITS, #count)));
+
+        let protects = nodes().any(|entry| entry.manner() == Some(Manner::Uninterruptible));
+        let lingers =
+            protects || nodes().any(|entry| matches!(entry.node.kind, Kind::Try { .. } | Kind::Dynamic { .. }));
+        let can_err = nodes().any(|entry| match &entry.node.kind {
+            Kind::Dynamic { .. } | Kind::Control(_) => true,
+            Kind::Inline(rust) if !rust.is_statement() => true,
+            Kind::Loop(Repeat::Times(count) | Repeat::Retry { attempts: count, .. }, _)
+                if count.integer().is_none() =>
+            {
+                true
+            }
+            _ => crate::reading::has_question_mark(&entry.node.uses()),
+        });
+        let mut blocks = self.program.routines.values().flat_map(|routine| &routine.blocks);
+        let is_random = self.program.fields.keys().any(|field| field.part == Part::LongestPause)
+            || nodes().any(|entry| matches!(entry.node.kind, Kind::Selector(Order::Random)))
+            || blocks.any(|block| {
+                block.operations.iter().any(|operation| matches!(operation, Op::Draw | Op::Seed(_)))
+                    || matches!(block.exit, Exit::Try { usage: Usage::Rank { is_random: true, .. }, .. })
+            });
+        let arms = !self.layout[NodeId::ROOT].slots.is_empty();
+        let (node_count, regions) = (number(self.layout.ids().len()), number(self.layout.regions().count()));
+        code! {
+            const __TRAITS: __rt::Traits = __rt::Traits {
+                arms: #arms, is_random: #is_random, can_err: #can_err, lingers: #lingers, protects: #protects,
+                nodes: #node_count, regions: #regions, ..__rt::Traits::NONE
+            }.with(&[#(#callees),*]);
+            const __CAN_ERR: __rt::bool = __TRAITS.can_err;
+            const __LINGERS: __rt::bool = __TRAITS.lingers;
+            const __PROTECTS: __rt::bool = __TRAITS.protects;
+        }
+    }
+
+    /// What the tree is as a node of another: the items of its `impl Leaf`.
+    pub(super) fn traits_as_node(&self) -> TokenStream {
+        let waits = self.layout.ids().map(|id| &self.layout[id]).any(|entry| {
+            let is_own_stop = entry.row.stop != Stopping::Never
+                && (entry.row.regions == Regions::Shared || entry.children.is_empty());
+            is_own_stop && entry.node.kind.call().is_none()
+        });
+        let can_run = if waits { code!(true) } else { self.of_callees(NodeId::ROOT, code!(CAN_RUN), false) };
+        let body = NodeId::ROOT.first_child();
+        let is_test =
+            if crate::lower::may_be_test(self.layout, body) { self.fact(Fact::IsTest(body)) } else { code!(false) };
+        code! {
+            const TRAITS: __rt::Traits = __TRAITS.as_subtree();
+            const CAN_RUN: __rt::bool = #can_run;
+            const IS_TEST: __rt::bool = #is_test;
+        }
+    }
+
+    /// The leaves, control nodes, scripts and subtree calls in a node.
+    pub(super) fn called_nodes(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
+        self.layout.within(id).filter(|&id| {
+            let kind = &self.layout[id].node.kind;
+            kind.call().is_some() || matches!(kind, Kind::Script)
+        })
+    }
+
+    /// Whether a constant of `Leaf` holds for all that a node calls, or else for any.
+    fn of_callees(&self, id: NodeId, constant: TokenStream, of_all: bool) -> TokenStream {
+        join(self.called_nodes(id).map(|id| self.node_alias(id)), &constant, of_all)
+    }
+
+    pub(super) fn fact(&self, fact: Fact) -> TokenStream {
+        match fact {
+            Fact::Resumes => code!(__H::RESUMES),
+            Fact::Lingers => code!(__LINGERS),
+            Fact::Protects => code!(__PROTECTS),
+            Fact::Arms(id) if !self.layout[id].slots.is_empty() => code!(true),
+            Fact::Arms(id) => self.of_callees(id, code!(TRAITS.arms), false),
+            Fact::IsTest(id) => self.of_callees(id, code!(IS_TEST), true),
+            Fact::CanRun(id) => self.of_callees(id, code!(CAN_RUN), false),
+            Fact::HasSignals(site) => {
+                let stamps = self.stamps_type(site);
+                code!(<#stamps as __rt::Stamps>::ANY)
+            }
+            Fact::Hears(id) => {
+                let calls = self.layout[id]
+                    .node
+                    .conditions()
+                    .into_iter()
+                    .last()
+                    .into_iter()
+                    .flat_map(|watched| watched.calls());
+                join(calls.map(|call| self.alias(call)), &code!(HEARS), false)
+            }
+        }
+    }
+}
+
+fn join(callees: impl Iterator<Item = Ident>, constant: &TokenStream, of_all: bool) -> TokenStream {
+    let distinct: BTreeSet<_> = callees.collect();
+    let tests: Vec<_> = distinct.iter().map(|callee| code!(<#callee as __rt::Leaf>::#constant)).collect();
+    let operator = if of_all { code!(&&) } else { code!(||) };
+    balanced(&tests, &|left, right| code!((#left #operator #right))).unwrap_or(code!(#of_all))
+}

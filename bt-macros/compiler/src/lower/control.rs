@@ -1,0 +1,120 @@
+//! Nodes whose own code ticks their children: `#[control]` functions and scripts.
+
+use super::branches::by_index;
+use super::dispatch::Resume;
+use super::halters::Protection;
+use super::{Dest, Exits, Lowering};
+use crate::ast;
+use crate::ir::*;
+use crate::kinds::{Kind, Regions};
+
+impl<'a> Lowering<'_, 'a> {
+    /// A script, if there is no call.
+    pub(super) fn control(&mut self, id: NodeId, exits: Exits, dest: Dest<'_, 'a>, call: Option<&'a ast::Call>) {
+        let (entry, site) = (&self.layout[id], self.node_site(id, dest, call));
+        let [succeeded, failed, halts] = self.flow.labels(["succeeded", "failed", "halts"]);
+        entry.children.iter().for_each(|&child| drop(self.child_region(child, None, true)));
+        let requests = [ChildRequest::Step, ChildRequest::Halt, ChildRequest::Opens, ChildRequest::Forget];
+        self.wanted.extend(requests.map(|request| RoutineId::Child(id, request)));
+        self.wanted.push(RoutineId::ChildStatus(id));
+        self.wanted.extend(entry.children.iter().map(|&child| RoutineId::Wake(self.layout[child].region)));
+        self.wake_at_stop(id, [Wake::Stop(entry.region), Wake::Children(id)]);
+        self.rules.protections.insert(id, Protection::Children);
+        self.rules.halts.insert(id, |this, id, halting| {
+            let children = this.call(RoutineId::HaltChildren(id)).with(Flag::Keeps, false);
+            this.flow.jump_if(children.replies(Reply::Running).and(Fact::Lingers), halting.pending);
+            // One that has given its result was only waiting for them.
+            let has_ended = this.existing(id, Part::Stage).map(|stage| !stage.is(Query::Stage(Stage::Running)));
+            this.flow.branch(has_ended.unwrap_or(false.into()), halting.ended, halting.on_halt);
+        });
+
+        self.start_keeping_errors(id, &entry.children);
+        let ending = self.start_ending(id, halts);
+        self.place_resume(id, Resume::Stop);
+        self.go_on_ending(ending);
+        self.flow.run(Op::Set(Number::First, Operand::Literal(entry.children.len() as u64)));
+        self.flow.call(Call::to(Target::Control(site)), [succeeded, failed, exits.running]);
+        self.flow.place(succeeded);
+        self.decide_ending(ending, true);
+        self.flow.place(failed);
+        self.decide_ending(ending, false);
+        self.end_after_children(ending, Op::Vacate(entry.region), exits);
+    }
+
+    /// Jumps by the index in the argument, and builds the code for each child.
+    fn for_indexed_child(&mut self, id: NodeId, mut body: impl FnMut(&mut Self, NodeId)) {
+        let children = &self.layout[id].children;
+        let entries = self.entries(children);
+        self.flow.dispatch(Operand::Argument, by_index(&entries));
+        for (&child, entry) in children.iter().zip(entries) {
+            self.flow.place(entry);
+            body(self, child);
+        }
+    }
+
+    /// The body of [`RoutineId::Child`].
+    pub(super) fn serve_child(&mut self, id: NodeId, request: ChildRequest) {
+        let replies = self.flow.labels(["success", "failure", "running", "neither"]);
+        self.for_indexed_child(id, |this, child| {
+            let region = this.layout[child].region;
+            let call = match request {
+                ChildRequest::Step if this.layout[child].may.protect => {
+                    Call::to(Target::Routine(RoutineId::Step(region)))
+                        .with(Flag::Released, false)
+                        .with(Flag::Parked, false)
+                }
+                ChildRequest::Step => Call::to(Target::Routine(RoutineId::Step(region))),
+                ChildRequest::Halt => this.halt(region, child),
+                ChildRequest::Opens if this.is_always_open(child) => return this.flow.jump(replies[0]),
+                ChildRequest::Opens => this.call(RoutineId::Opens(child)),
+                ChildRequest::Forget => this.call(RoutineId::Forget(child)),
+            };
+            this.flow.close(Exit::Call(call, replies));
+        });
+        for (label, reply) in replies.into_iter().zip(Reply::ALL) {
+            self.flow.place(label);
+            if (request, reply) == (ChildRequest::Step, Reply::Failure) {
+                self.note_error(id);
+            }
+            self.flow.reply(reply);
+        }
+    }
+
+    /// The body of [`RoutineId::ChildStatus`].
+    pub(super) fn child_status(&mut self, id: NodeId) {
+        let [running, idle, stopping] = self.flow.labels(["running", "idle", "stopping"]);
+        self.for_indexed_child(id, |this, child| {
+            let region = this.layout[child].region;
+            if let Some(halter) = this.halter(region) {
+                this.flow
+                    .jump_if(Test::from(Fact::Lingers).and(halter.is(Query::Halter(Some(Halter::OUTSIDE)))), stopping);
+            }
+            this.flow.branch(Test::idle(region), idle, running);
+        });
+        self.flow.reply_at(running, Reply::Success);
+        self.flow.reply_at(idle, Reply::Failure);
+        self.flow.reply_at(stopping, Reply::Running);
+    }
+
+    /// The body of [`RoutineId::Forget`].
+    pub(super) fn forget(&mut self, child: NodeId) {
+        let mut id = child;
+        while id < self.layout[child].end {
+            let entry = &self.layout[id];
+            let fields = self.program.fields.range(id.field(Part::Memory)..id.first_child().field(Part::Memory));
+            let lasting = fields.filter(|(field, Field { is_lasting, .. })| *is_lasting && field.part != Part::Arming);
+            let releases: Vec<_> = lasting.map(|(&field, _)| Op::Update(field, Update::Release)).collect();
+            self.flow.run_all(releases);
+            self.flow.run_all((entry.is_lasting && entry.region.first() == id).then_some(Op::Vacate(entry.region)));
+            let has_routines =
+                entry.row.regions == Regions::OneForEach && matches!(entry.node.kind, Kind::Control(_) | Kind::Script);
+            for &inner in entry.children.iter().filter(|_| has_routines) {
+                let forget = self.call(RoutineId::Forget(inner));
+                self.flow.run(Op::Call(forget));
+            }
+            id = if has_routines { entry.end } else { id.first_child() };
+        }
+        let slots = self.layout[child].slots.clone();
+        self.flow.run_all((!slots.is_empty()).then_some(Op::Disarm(slots)));
+    }
+}

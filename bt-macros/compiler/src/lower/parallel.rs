@@ -1,0 +1,169 @@
+//! `parallel`, `join` and `parallel_race`, and the threshold rule that they share with `sequence`.
+
+use super::dispatch::Resume;
+use super::flow::Label;
+use super::halt::Halting;
+use super::halters::Protection;
+use super::{Dest, Exits, Lowering};
+use crate::ast::Parallel;
+use crate::ir::*;
+
+impl<'a> Lowering<'_, 'a> {
+    pub(super) fn parallel(&mut self, id: NodeId, exits: Exits, dest: Dest<'_, 'a>, parallel: &Parallel) {
+        let (entry, is_race) = (&self.layout[id], matches!(parallel, Parallel::Race));
+        let (slots, value) = match parallel {
+            Parallel::Threshold { .. } => self.child_slots(id, None),
+            Parallel::Join { .. } => self.child_slots(id, dest),
+            Parallel::Race => (vec![dest.cloned(); entry.children.len()], None),
+        };
+        let [returns, ticks, won, lost, halts, succeeds] =
+            self.flow.labels(["returns", "ticks", "won", "lost", "halts", "succeeds"]);
+        let [has_begun, has_returned] = [(); 2].map(|()| self.flow.flag());
+        self.wake_with_children(id);
+        self.rules.protections.insert(id, Protection::Children);
+        self.rules.halts.insert(id, Self::halt_parallel);
+        if entry.node.waits_for_all() {
+            self.failure_slot(id);
+        }
+
+        self.flow.jump_if(self.returns(id), returns);
+        if !is_race {
+            self.start_tally(id);
+        }
+        match (entry.children.is_empty(), is_race) {
+            (true, true) => self.fail(exits),
+            (true, false) => self.flow.jump(succeeds),
+            (false, _) => {}
+        }
+        let ending = self.start_ending(id, halts);
+        self.stop_here(id);
+        self.flow.set(has_begun, true);
+        self.flow.jump(ticks);
+        self.flow.place(returns);
+        self.flow.set(has_returned, true);
+        self.place_resume(id, Resume::Stop);
+        self.go_on_ending(ending);
+        if entry.may.protect && !is_race {
+            // A section may have ended a child while the place was being kept.
+            self.flow.jump_unless(Test::from(Fact::Resumes).and(has_returned), ticks);
+            self.flow.call(Call::to(Target::Tally(id)), [won, lost, ticks]);
+        }
+
+        self.flow.place(ticks);
+        // Each child gets the event for itself.
+        let sharing = self.layout.tree.attributes.event.is_some().then(|| [(); 2].map(|()| self.flow.flag()));
+        sharing.iter().flatten().for_each(|&flag| self.flow.set(flag, Flag::EventUsed));
+        for (index, (&child, slot)) in entry.children.iter().zip(&slots).enumerate() {
+            let [success, failure, next] = self.flow.labels(["child_succeeded", "child_failed", "next"]);
+            let step = self.child_region(child, slot.as_ref(), false).given(Operand::Flag(has_returned));
+            // After the first tick, an idle child is one that has ended.
+            self.flow.jump_unless(Test::from(has_begun).or(!Test::idle(self.layout[child].region)), next);
+            if let Some([was_used, is_used]) = sharing {
+                self.flow.set(is_used, Test::from(is_used).or(Flag::EventUsed));
+                self.flow.set(Flag::EventUsed, was_used);
+            }
+            self.flow.run_all(ending.stage.map(|_| Op::Set(Number::First, Operand::Literal(index as u64 + 1))));
+            if is_race {
+                self.flow.call(step, [won, lost, next]);
+            } else {
+                self.flow.call(step, [success, failure, next]);
+                self.count(id, [success, failure], Exits { success: won, failure: lost, running: next });
+            }
+            self.flow.place(next);
+            self.forget_section(child);
+        }
+        let used_by_any =
+            sharing.map(|[_, is_used]| Op::SetFlag(Flag::EventUsed, Test::from(is_used).or(Flag::EventUsed)));
+        self.flow.run_all(used_by_any.clone());
+        self.flow.jump(exits.running);
+
+        self.flow.place(won);
+        self.flow.run_all(used_by_any.clone());
+        self.decide_ending(ending, true);
+        self.flow.place(lost);
+        self.flow.run_all(used_by_any);
+        self.flow.run_all(self.existing(id, Part::Failure).map(|kept| Op::Update(kept, Update::ReplayFailure)));
+        self.decide_ending(ending, false);
+        self.end_after_children(ending, Op::MoveTo(entry.region, StopId::IDLE), Exits { success: succeeds, ..exits });
+        self.flow.place(succeeds);
+        self.flow.run_all(value);
+        self.flow.jump(exits.success);
+    }
+
+    fn halt_parallel(&mut self, id: NodeId, halting: Halting) {
+        let children = self.call(RoutineId::HaltChildren(id));
+        let Some(stage) = self.existing(id, Part::Stage) else {
+            self.flow.run(Op::Call(children));
+            return self.flow.jump(halting.suspended);
+        };
+        // Once some children may have been halted for good, the others cannot be kept.
+        let (is_running, keeps) = (stage.is(Query::Stage(Stage::Running)), Test::from(Flag::Keeps));
+        self.flow.when(Test::from(Fact::Resumes).and(is_running.clone()).and(!keeps.clone()), |flow| {
+            flow.update(stage, Update::SetStage(Stage::Halted));
+        });
+        self.flow.jump_if(
+            children.with(Flag::Keeps, keeps.and(is_running)).replies(Reply::Running).and(Fact::Lingers),
+            halting.pending,
+        );
+        self.flow.branch(stage.is(Query::Stage(Stage::Halted)), halting.ended, halting.suspended);
+    }
+
+    /// The body of [`RoutineId::HaltChildren`]. They clean up side by side.
+    pub(super) fn halt_children(&mut self, id: NodeId) {
+        let (is_pending, running) = (self.flow.flag(), self.flow.label("running"));
+        for (index, &child) in self.layout[id].children.iter().enumerate() {
+            let halt = self.halt(self.layout[child].region, child);
+            if !self.layout[child].may.linger {
+                self.flow.run(Op::Call(halt));
+                continue;
+            }
+            let [succeeded, failed, pending, next] = self.flow.labels(["succeeded", "failed", "pending", "next"]);
+            let halt =
+                halt.with(Flag::Again, Test::from(Flag::Again).or(!Test::Within(Operand::Argument, 0..index + 1)));
+            let ends = if self.layout[child].may.protect { [succeeded, failed] } else { [next; 2] };
+            self.flow.close(Exit::Call(halt, [ends[0], ends[1], pending, next]));
+            // A place that is kept must not wait for a child that a section has ended.
+            for (label, succeeded) in [(succeeded, true), (failed, false)] {
+                self.flow.place(label);
+                self.flow.jump_unless(Test::from(Fact::Resumes).and(Flag::Keeps), next);
+                let stage = Update::SetStage(if succeeded { Stage::Succeeded } else { Stage::Failed });
+                let counts = self.existing(id, Part::Tally).map(|tally| Op::Update(tally, Update::Count { succeeded }));
+                self.flow.run(counts.unwrap_or(Op::Update(id.field(Part::Stage), stage)));
+                self.flow.jump(next);
+            }
+            self.flow.place(pending);
+            self.flow.set(is_pending, true);
+            self.flow.place(next);
+        }
+        self.flow.jump_if(is_pending, running);
+        self.flow.reply(Reply::Neither);
+        self.flow.reply_at(running, Reply::Running);
+    }
+
+    /// Starts counting the ends of a node's children.
+    pub(super) fn start_tally(&mut self, id: NodeId) {
+        let (tally, entry) = (self.field(id, Part::Tally), &self.layout[id]);
+        self.flow.update(tally, Update::Release);
+        // Where all must succeed and none is waited for, the first failure is the node's.
+        if entry.node.threshold().is_some() || entry.node.waits_for_all() {
+            self.start_keeping_errors(id, &entry.children);
+        }
+    }
+
+    /// Places the labels at which a child has ended, counts that, and leaves by how the node stands.
+    pub(super) fn count(&mut self, id: NodeId, [success, failure]: [Label; 2], exits: Exits) {
+        let (tally, counted) = (id.field(Part::Tally), self.flow.label("counted"));
+        self.flow.place(success);
+        self.flow.update(tally, Update::Count { succeeded: true });
+        self.flow.jump(counted);
+        self.flow.place(failure);
+        self.flow.update(tally, Update::Count { succeeded: false });
+        self.note_error(id);
+        // With `wait_all`, the failure that decides waits for the other children.
+        if let Some(kept) = self.existing(id, Part::Failure) {
+            self.flow.when(tally.is(Query::JustLost), |flow| flow.update(kept, Update::KeepFailure));
+        }
+        self.flow.place(counted);
+        self.flow.call(Call::to(Target::Tally(id)), exits.into());
+    }
+}

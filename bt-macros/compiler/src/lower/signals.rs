@@ -1,0 +1,86 @@
+//! Which signals an observer's condition depends on, and whether those are all it depends on.
+
+use super::Lowering;
+use super::selectors::MIN_CACHED_OBSERVERS;
+use crate::ast::{Cond, Guard, KeyTest};
+use crate::ir::*;
+use crate::kinds::Kind;
+use crate::tokens::{Code, mentions, name_of};
+use std::collections::BTreeSet;
+
+impl<'a> Lowering<'_, 'a> {
+    fn signals(&self, guard: &'a Guard) -> Signals<'a> {
+        let context = name_of(&self.layout.tree.context.name);
+        let can_drift = |code: &Code| code.has_calls() || mentions(code.raw()).contains(&context);
+        // An `observe` list is trusted to cover whatever brings no signals of its own.
+        let is_trusted = guard.observe.is_some();
+        let mut sources: Vec<_> = guard.observe.iter().flatten().map(Source::Listed).collect();
+        let mut has_gaps = false;
+        for (index, operand) in guard.watched().operands().into_iter().enumerate() {
+            match operand {
+                Cond::Leaf(call) => {
+                    has_gaps |= call.arguments.iter().any(can_drift);
+                    sources.push(Source::Condition { call, is_trusted });
+                }
+                // An earlier operand may be what makes `cx.squad[0].hp` safe to evaluate, or may bind its variables.
+                Cond::Key(place, _) if index > 0 && (place.has_calls() || guard.gate.as_let().is_some()) => {
+                    has_gaps = true
+                }
+                Cond::Key(place, KeyTest::Exists) => sources.push(Source::Presence(place)),
+                Cond::Key(place, KeyTest::Equals(other) | KeyTest::Greater(other)) => {
+                    has_gaps |= can_drift(other);
+                    sources.push(Source::Key(place));
+                }
+                Cond::Rust(_) | Cond::Let(_) | Cond::Not(_) | Cond::All(_) | Cond::Any(_) => has_gaps = true,
+            }
+        }
+        Signals { sources, is_polled: has_gaps && !is_trusted || guard.polling_rate.is_some() }
+    }
+
+    /// Gives a guard the snapshots that it needs.
+    pub(super) fn define_signals(&mut self, id: NodeId, guard: &'a Guard) {
+        let signals = self.signals(guard);
+        let parts = [(Part::Seen, !signals.is_polled), (Part::Retrigger, guard.retrigger.is_some())];
+        for (part, _) in parts.into_iter().filter(|(_, is_needed)| *is_needed) {
+            let site = self.signals_site(id, Purpose::Signals, signals.clone());
+            self.add_field(id.field(part), Holds::Stamps(site));
+        }
+    }
+
+    /// One of a guard's snapshots, and the site that fills it.
+    pub(super) fn snapshot(&self, id: NodeId, part: Part) -> Option<(SiteId, FieldId)> {
+        let field = id.field(part);
+        if let Holds::Stamps(site) = self.program.fields.get(&field)?.holds { Some((site, field)) } else { None }
+    }
+
+    /// A site that reads each source once. Guards that read the same fields share one.
+    pub(super) fn signals_site(&mut self, id: NodeId, purpose: Purpose, mut signals: Signals<'a>) -> SiteId {
+        let mut spellings = BTreeSet::new();
+        signals.sources.retain(|source| spellings.insert(source.spelling()));
+        let can_be_shared = signals.sources.iter().all(|source| source.is_plain(&self.layout.tree.context.name));
+        let mut site = id.site(purpose);
+        if can_be_shared {
+            site = *self.shared_signals.entry(format!("{spellings:?} {}", signals.is_polled)).or_insert(site);
+        }
+        self.site(site.node, site.purpose, Site::Signals(signals))
+    }
+
+    /// The signals of all observers in a branch, if nothing but those can make one of them look.
+    pub(super) fn cacheable_signals(&self, branch: NodeId) -> Option<Signals<'a>> {
+        let (layout, mut all) = (self.layout, Signals::default());
+        if layout[branch].may.call_subtree || layout[branch].slots.len() > 2 * MIN_CACHED_OBSERVERS {
+            return None;
+        }
+        for id in layout.within(branch).filter(|&id| layout[id].arms()) {
+            let Kind::Guard(guard) = &layout[id].node.kind else { return None };
+            let Signals { sources, is_polled } = self.signals(guard);
+            // A guard that is a whole branch has read its own sources by the time that the branch is passed.
+            let can_be_read = id == branch || sources.iter().all(|source| source.is_plain(&layout.tree.context.name));
+            if is_polled || guard.retry_after.is_some() || !can_be_read {
+                return None;
+            }
+            all.sources.extend(sources);
+        }
+        Some(all)
+    }
+}
