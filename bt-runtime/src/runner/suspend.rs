@@ -1,33 +1,43 @@
 //! How long the machine has been suspended, which `Instant` does not count on every system.
 
+use crate::Time;
 use core::cell::Cell;
 use core::time::Duration;
 use std::sync::{LazyLock, Mutex, PoisonError};
 use std::time::{Instant, SystemTime};
 
 /// How often a thread looks at the wall clock, at most.
-const LOOK_EVERY: Duration = Duration::from_millis(1);
+const NANOS_BETWEEN_LOOKS: u64 = 1_000_000;
 /// A smaller gain of the wall clock is drift.
 const MIN_JUMP: Duration = Duration::from_millis(100);
 
 static LEDGER: LazyLock<Mutex<Ledger>> = LazyLock::new(|| Mutex::new(Ledger::new(Reading::now(), uptime())));
 
-std::thread_local!(static LAST: Cell<Option<(Instant, Duration)>> = const { Cell::new(None) });
+std::thread_local!(static LAST: Cell<Option<(Time, u64)>> = const { Cell::new(None) });
 
 /// The time spent suspended since the first call. `about` is roughly now, and only spares reading the clocks.
 #[inline]
-pub(super) fn total(about: Instant) -> Duration {
+pub(super) fn nanos(about: Time) -> u64 {
     match LAST.get() {
-        Some((then, total)) if about.max(then) - about.min(then) < LOOK_EVERY => total,
-        _ => look(about),
+        Some((then, total)) if about.as_nanos().abs_diff(then.as_nanos()) < NANOS_BETWEEN_LOOKS => total,
+        _ => {
+            let total = nanos_now();
+            LAST.set(Some((about, total)));
+            total
+        }
     }
 }
 
+/// What [`nanos`] last said on this thread.
+#[cfg(feature = "tokio")]
+#[inline]
+pub(super) fn last_nanos() -> u64 {
+    LAST.get().map_or_else(nanos_now, |(_, total)| total)
+}
+
 #[cold]
-fn look(about: Instant) -> Duration {
-    let total = LEDGER.lock().unwrap_or_else(PoisonError::into_inner).note(Reading::now(), uptime);
-    LAST.set(Some((about, total)));
-    total
+pub(super) fn nanos_now() -> u64 {
+    Time::from(LEDGER.lock().unwrap_or_else(PoisonError::into_inner).note(Reading::now(), uptime)).as_nanos()
 }
 
 /// One moment on both clocks.

@@ -1,4 +1,4 @@
-use super::Timer;
+use super::{Timer, clock, suspend};
 use crate::Time;
 use tokio::time::{Instant, Sleep};
 
@@ -16,6 +16,7 @@ impl Timer for TokioTimer {
 
     #[inline]
     fn sleep_until(&self, deadline: Time) -> Sleep {
-        tokio::time::sleep_until(Instant::from_std(deadline.into()))
+        // A run has just asked for the time, so the clocks need not be read again.
+        tokio::time::sleep_until(Instant::from_std(clock::instant_at(deadline, suspend::last_nanos())))
     }
 }
