@@ -6,6 +6,10 @@ source .ci/conda.sh
 outside=$(mktemp -d)
 trap 'rm -rf "$outside"' EXIT
 
+# The crate that users depend on, and ours that it is made of.
+mapfile -t crates < <(cargo tree --package bt-runtime --all-features --edges no-dev --prefix none | grep -o '^bt-[a-z]*' | sort -u)
+packages=("${crates[@]/#/--package=}")
+
 # Usage: new_user <name> <arguments of cargo add>...
 new_user() {
     user="$outside/$1"
@@ -21,7 +25,7 @@ as_user() {
 }
 
 echo "-- rustdoc"
-RUSTDOCFLAGS="-D warnings" cargo doc --quiet --no-deps --all-features --package bt-runtime --package bt-macros --package bt-compiler
+RUSTDOCFLAGS="-D warnings" cargo doc --quiet --no-deps --all-features "${packages[@]}"
 
 echo "-- from a git URL"
 mkdir "$outside/repository"
@@ -34,19 +38,21 @@ as_user run
 
 echo "-- default dependencies"
 diff <(as_user tree --edges no-dev --prefix none | cut -d' ' -f1 | sort -u) <(printf '%s\n' from-git \
-    bt-compiler bt-macros bt-runtime log typeid proc-macro2 quote syn unicode-ident atomic_refcell pin-project-lite strsim sync_wrapper | sort)
+    bt-compiler bt-core bt-crowd bt-macros bt-runtime bt-script log typeid proc-macro2 quote syn unicode-ident atomic_refcell pin-project-lite strsim sync_wrapper | sort)
 
 echo "-- from cargo package"
 rm -f target/package/*.crate
-cargo package --quiet --allow-dirty --no-verify --package bt-compiler --package bt-macros --package bt-runtime
-for crate in bt-compiler bt-macros bt-runtime; do
+cargo package --quiet --allow-dirty --no-verify "${packages[@]}"
+patches="[patch.crates-io]"
+for crate in "${crates[@]}"; do
     mkdir "$outside/$crate"
-    tar --extract --file target/package/$crate-*.crate --strip-components 1 --directory "$outside/$crate"
+    tar --extract --file target/package/"$crate"-[0-9]*.crate --strip-components 1 --directory "$outside/$crate"
     ls "$outside/$crate"/{README.md,LICENSE-APACHE,LICENSE-MIT} >/dev/null
+    patches+=$'\n'"$crate = { path = '$outside/$crate' }"
 done
-new_user from-package --path "$outside/bt-runtime" --config "patch.crates-io.bt-macros.path='$outside/bt-macros'" \
-    --config "patch.crates-io.bt-compiler.path='$outside/bt-compiler'"
-printf '\n[patch.crates-io]\nbt-macros = { path = "../bt-macros" }\nbt-compiler = { path = "../bt-compiler" }\n' >>"$user/Cargo.toml"
+echo "$patches" >"$outside/patches.toml"
+new_user from-package --path "$outside/bt-runtime" --config "$outside/patches.toml"
+printf '\n%s\n' "$patches" >>"$user/Cargo.toml"
 as_user run
 
 echo "-- on the oldest Rust"

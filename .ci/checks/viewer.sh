@@ -24,7 +24,7 @@ cp "$target/debug/viewer-fixtures" "$target/doc/test_tracing/struct.Hostile.html
 
 cd tests/tracing/browser
 npm ci --no-audit --no-fund --loglevel error
-cmp node_modules/d3-hierarchy/dist/d3-hierarchy.min.js ../../../bt-runtime/src/viewer/page/vendor/d3-hierarchy.min.js
+cmp node_modules/d3-hierarchy/dist/d3-hierarchy.min.js ../../../bt-runtime/viewer/src/page/vendor/d3-hierarchy.min.js
 npm run format -- --check
 npm run lint
 npm test

@@ -39,72 +39,46 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
-#[cfg(feature = "alloc")]
-extern crate alloc;
-#[cfg(feature = "std")]
-extern crate std;
-
 #[cfg(all(feature = "js", target_os = "unknown"))]
 compile_error!(
     "the feature `js` needs a clock for its time limit, and this target has none: write scripts as Rust adapters"
 );
 
-mod children;
-#[cfg(all(feature = "alloc", target_has_atomic = "ptr"))]
-mod crowd;
-mod error;
-mod machine;
-mod metadata;
-mod outcome;
-mod runner;
-#[cfg(feature = "serde")]
-pub mod save;
-#[cfg(all(feature = "alloc", target_has_atomic = "ptr"))]
-mod script;
-mod signal;
-mod step;
-mod tick_all;
-mod time;
-#[cfg(feature = "trace")]
-pub mod trace;
-mod tree;
-#[cfg(feature = "viewer")]
-mod viewer;
-mod wake;
+#[doc(hidden)]
+#[path = "generated.rs"]
+pub mod __private;
 
-pub use bt_macros::{action, bt, condition, control, get_node_metadata};
-pub use children::Children;
-#[cfg(all(feature = "alloc", target_has_atomic = "ptr"))]
-pub use crowd::{AgentId, Crowd};
-pub use error::ControlFlowError;
-pub use metadata::{Location, NodeKind, NodeMetadata, Parameter};
-pub use outcome::{Failure, Outcome, Status};
+#[cfg(feature = "std")]
+pub use bt_core::SharedKey;
 #[cfg(all(feature = "tokio", not(target_os = "unknown")))]
-pub use runner::TokioTimer;
-pub use runner::{AsyncBTreeRunner, BTreeRunner, Run, RunFuture, Timer};
+pub use bt_core::TokioTimer;
+pub use bt_core::{AsyncBTreeRunner, BTreeRunner, Run, RunFuture, Timer};
+pub use bt_core::{Children, CompiledTree, ControlFlowError, Failure, Outcome, Request, Status, Step, Time, Tree};
+pub use bt_core::{Exists, Key, Observable, Schedule, Signal, Stamp, Wake};
+pub use bt_core::{Location, NodeKind, NodeMetadata, Parameter};
 #[cfg(all(feature = "alloc", target_has_atomic = "ptr"))]
-pub use script::{
+pub use bt_crowd::{AgentId, Crowd};
+#[cfg(feature = "js")]
+pub use bt_js::{JsEngine, JsError, JsLimits, JsScript};
+pub use bt_macros::{action, bt, condition, control, get_node_metadata};
+#[cfg(feature = "serde")]
+#[doc(inline)]
+pub use bt_save as save;
+#[cfg(all(feature = "alloc", target_has_atomic = "ptr"))]
+pub use bt_script::{
     Adapter, Answer, Blackboard, BlackboardValue, Check, Child, MissingScript, MissingScripts, Script, ScriptContext,
     ScriptEvent, ScriptTree, ScriptView, Scripted, Scripts, TreeFeed, TreeNode,
 };
-#[cfg(feature = "js")]
-pub use script::{JsEngine, JsError, JsLimits, JsScript};
-#[cfg(feature = "std")]
-pub use signal::SharedKey;
-pub use signal::{Exists, Key, Observable, Signal, Stamp};
-pub use step::{Request, Step};
-pub use time::Time;
-pub use tree::Tree;
+#[cfg(feature = "trace")]
+#[doc(inline)]
+pub use bt_trace as trace;
 #[cfg(feature = "viewer")]
-pub use viewer::Viewer;
-pub use wake::{Schedule, Wake};
+pub use bt_viewer::{ToHtml, Viewer};
 
 /// The names that a program needs.
 pub mod prelude {
     #[cfg(feature = "std")]
     pub use crate::SharedKey;
-    #[cfg(feature = "viewer")]
-    pub use crate::Viewer;
     #[cfg(feature = "tracing")]
     pub use crate::trace::Spans;
     #[cfg(feature = "trace")]
@@ -124,6 +98,8 @@ pub mod prelude {
     #[cfg(feature = "js")]
     pub use crate::{JsEngine, JsError, JsLimits, JsScript};
     pub use crate::{NodeKind, NodeMetadata};
+    #[cfg(feature = "viewer")]
+    pub use crate::{ToHtml, Viewer};
     pub use crate::{action, bt, condition, control, get_node_metadata};
     pub use core::time::Duration;
     #[cfg(feature = "serde")]
@@ -135,14 +111,4 @@ pub mod prelude {
     // Generated code says `bt_runtime::`, so this lets it work when the dependency is renamed.
     #[doc(hidden)]
     pub use crate as bt_runtime;
-}
-
-/// What generated code calls. Not public API.
-#[doc(hidden)]
-pub mod __private {
-    pub use crate::machine::*;
-    #[cfg(feature = "serde")]
-    pub use crate::save::__private as save;
-    #[cfg(all(feature = "alloc", target_has_atomic = "ptr"))]
-    pub use crate::script::{AnyScriptNode, ScriptNodeFor};
 }

@@ -3,9 +3,9 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { Game } from "../../../bt-runtime/src/viewer/page/game.js";
-import { whyIncident, whyStanding, whyWaiting } from "../../../bt-runtime/src/viewer/page/reasons.js";
-import { Code } from "../../../bt-runtime/src/viewer/page/recording.js";
+import { Game } from "../../../bt-runtime/viewer/src/page/game.js";
+import { whyIncident, whyStanding, whyWaiting } from "../../../bt-runtime/viewer/src/page/reasons.js";
+import { Code } from "../../../bt-runtime/viewer/src/page/recording.js";
 import { fileUrl, fixture, open, press } from "./harness.js";
 import { Truth } from "./truth.js";
 

@@ -225,7 +225,7 @@ impl Emitter<'_, '_> {
         // Where a bound may promise the trait, rustc does not look at the impl, so cannot tell what scripts see.
         let mut bounds = self.tree.generics.where_clause.iter().flat_map(|clause| &clause.predicates);
         let is_bounded = bounds.any(|bound| matches!(bound, syn::WherePredicate::Type(_)));
-        let has_scripts = self.about_context(&code!(__rt::bool), &code!(__rt::Is::<#context>::SCRIPTED));
+        let has_scripts = self.about_context(&code!(__rt::bool), &code!(__rt::Has::<#context>::SCRIPTS));
         let check = has_scripts.map(|has_scripts| code_at!(span=> __rt::check::that(#has_scripts, #message);));
         let (Some(check), false) = (&check, is_bounded) else {
             return self.checked_type(

@@ -1,0 +1,138 @@
+//! The order in which a random or utility selector tries its children.
+
+use super::{Blank, Frame};
+use crate::Stamp;
+
+/// The children that are still to be tried, last first.
+#[derive(Clone, Debug)]
+pub struct Order<const N: usize> {
+    pub children: [u16; N],
+    pub left: u16,
+}
+
+impl<const N: usize> Blank for Order<N> {
+    const BLANK: Self = Self { children: [0; N], left: 0 };
+}
+
+impl<const N: usize> Order<N> {
+    /// Highest score first, and ties in source order. A child whose score is NaN is left out.
+    #[must_use]
+    pub fn by_score(scores: &[f64; N]) -> Self {
+        let mut order = Self::of(|child| !scores[child].is_nan());
+        // Adding zero makes -0.0 and 0.0 tie.
+        let score = |child: u16| scores[usize::from(child)] + 0.0;
+        order.remaining().sort_unstable_by(|&a, &b| score(a).total_cmp(&score(b)).then(b.cmp(&a)));
+        order
+    }
+
+    /// Each place is drawn in proportion to the weights. A child whose weight is zero, negative or
+    /// NaN is left out.
+    pub fn by_weight(weights: &[f64; N], frame: &mut Frame<'_>) -> Self {
+        let mut order = Self::of(|child| weights[child] > 0.0);
+        // Keeps the sum finite.
+        let weight = |child: u16| weights[usize::from(child)].min(1e300);
+        let mut undrawn = order.remaining();
+        while undrawn.len() > 1 {
+            let mut point = uniform(&mut frame.generator) * undrawn.iter().map(|&child| weight(child)).sum::<f64>();
+            let last = undrawn.len() - 1;
+            let passed = |&child: &u16| {
+                point -= weight(child);
+                point < 0.0
+            };
+            let drawn = undrawn.iter().position(passed).unwrap_or(last);
+            undrawn.swap(drawn, last);
+            undrawn = &mut undrawn[..last];
+        }
+        order
+    }
+
+    /// The next child to try. It is out of range if none is left.
+    #[inline]
+    pub fn take_next(&mut self) -> u16 {
+        let Some(left) = self.left.checked_sub(1) else { return u16::MAX };
+        self.left = left;
+        self.children[usize::from(left)]
+    }
+
+    /// Starts over with all the children by their new scores, but with the rival that won first.
+    pub fn adopt(&mut self, rivals: &Rivals<N>) {
+        let winner = rivals.better.children[usize::from(rivals.better.left)];
+        self.clone_from(&rivals.all);
+        let remaining = self.remaining();
+        if let Some(place) = remaining.iter().position(|&child| child == winner) {
+            remaining[place..].rotate_left(1);
+        }
+    }
+
+    fn of(takes_part: impl Fn(usize) -> bool) -> Self {
+        let mut order = Self::BLANK;
+        for child in (0..).take(N).filter(|&child| takes_part(usize::from(child))) {
+            order.children[usize::from(order.left)] = child;
+            order.left += 1;
+        }
+        order
+    }
+
+    fn remaining(&mut self) -> &mut [u16] {
+        &mut self.children[..usize::from(self.left)]
+    }
+}
+
+/// The children of a reactive utility selector that score higher than its running one.
+#[derive(Clone, Debug)]
+pub struct Rivals<const N: usize> {
+    better: Order<N>,
+    /// Worked out only if some are better.
+    all: Order<N>,
+}
+
+impl<const N: usize> Blank for Rivals<N> {
+    const BLANK: Self = Self { better: Order::BLANK, all: Order::BLANK };
+}
+
+impl<const N: usize> Rivals<N> {
+    /// `margin` is the bits of an `f64`. A running child whose score is NaN yields to any other.
+    #[inline]
+    #[must_use]
+    pub fn of(scores: &[f64; N], running: u64, margin: u64) -> Self {
+        let (own, margin) = (scores[running as usize], f64::from_bits(margin));
+        let is_better = |child: usize| child != running as usize && (scores[child] > own + margin || own.is_nan());
+        if !(0..N).any(is_better) {
+            return Self::BLANK;
+        }
+        let better = core::array::from_fn(|child| if is_better(child) { scores[child] } else { f64::NAN });
+        Self { better: Order::by_score(&better), all: Order::by_score(scores) }
+    }
+
+    #[inline]
+    pub fn take_next(&mut self) -> u16 {
+        self.better.take_next()
+    }
+}
+
+/// The generator for a seed. It is never zero, which stands for "not seeded".
+pub(super) fn seeded(seed: u64) -> u64 {
+    mix(seed).max(1)
+}
+
+/// The next number in `0..1`.
+fn uniform(generator: &mut u64) -> f64 {
+    (draw(generator) >> 11) as f64 / (1_u64 << 53) as f64
+}
+
+/// SplitMix64. Saves hold its state, so the algorithm must not change.
+pub(super) fn draw(generator: &mut u64) -> u64 {
+    if *generator == 0 {
+        *generator = seeded(Stamp::unique().0);
+    }
+    *generator = generator.wrapping_add(GOLDEN_GAMMA);
+    mix(*generator)
+}
+
+pub const GOLDEN_GAMMA: u64 = 0x9E37_79B9_7F4A_7C15;
+
+pub fn mix(mut bits: u64) -> u64 {
+    bits = (bits ^ (bits >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+    bits = (bits ^ (bits >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
+    bits ^ (bits >> 31)
+}
