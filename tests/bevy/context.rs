@@ -89,3 +89,6 @@ fn what_cannot_be_had_is_an_error_that_names_it() {
     let error = said(|cx, _| cx.resource::<Bonus>().0.to_string());
     assert!(error.contains("`bevy::context::Bonus` does not exist"), "{error}");
 }
+
+/// This compiles only if the prelude leaves Bevy its names.
+const _: Option<(Time<Virtual>, Timer, Children, TreeTime)> = None;

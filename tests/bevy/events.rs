@@ -71,3 +71,36 @@ fn events_wait_out_a_pause() {
     game.play(1);
     assert_eq!(game.diary(agent), "Thunder");
 }
+
+#[condition]
+fn is_hit(#[event] heard: Option<&Stimulus>) -> bool {
+    matches!(heard, Some(Stimulus::Hit(_)))
+}
+
+#[action]
+fn walk(cx: &mut Cx, #[now] now: TreeTime) -> Status {
+    note(cx, "step", now);
+    Status::Running
+}
+
+bt! {
+    #[event(Stimulus)]
+    tree Walk(cx: Cx<'_>) {
+        selector {
+            guard(is_hit, observer_abort = lower_priority) { note("flinch"); wait(200ms) }
+            walk
+        }
+    }
+}
+
+#[test]
+fn a_hit_interrupts_and_many_events_make_one_step() {
+    let mut game = Game::new(Walk::plugin().on_event::<Hit>().on_message::<Thunder>());
+    let agent = game.spawn(Walk::new(), ());
+    game.play(1);
+    game.world().write_message_batch([Thunder, Thunder, Thunder]);
+    game.play(1);
+    game.world().trigger(Hit { entity: agent, damage: 1 });
+    game.play(2);
+    assert_eq!(game.diary(agent), "0 step, 100 step, 200 flinch");
+}

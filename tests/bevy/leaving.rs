@@ -77,3 +77,50 @@ fn an_entity_that_can_get_no_tick_does_not_wait_for_one() {
     assert_eq!(game.news(), ["let go"]);
     assert!([agent, treeless].iter().all(|&entity| game.world().get_entity(entity).is_err()));
 }
+
+#[action(on_halt = climb_down)]
+fn climb(_: &mut Cx, #[state] _rungs: &mut u32) -> Status {
+    Status::Running
+}
+
+fn climb_down(cx: &mut Cx, rungs: &mut u32) -> Status {
+    announce(cx, "a rung");
+    *rungs += 1;
+    if *rungs < 3 { Status::Running } else { Status::Success }
+}
+
+#[action]
+fn land(cx: &mut Cx) {
+    announce(cx, "landed");
+}
+
+bt! { tree Climb(cx: Cx<'_>) { try { climb } finally { wait(200ms); land } } }
+
+fn climbing() -> (Game, Entity) {
+    let mut game = Game::new((Climb::plugin(), Hold::plugin()));
+    let agent = game.spawn(Climb::new(), Behavior::new(Hold::new()));
+    game.play(1);
+    (game, agent)
+}
+
+#[test]
+fn a_despawn_that_waits_lets_slow_clean_up_end() {
+    let (mut game, agent) = climbing();
+    game.entity(agent).insert(DespawnWhenStopped);
+    game.play(4);
+    let mut news = game.news();
+    news.sort_unstable();
+    assert_eq!((news, game.world().get_entity(agent).is_ok()), (vec!["a rung", "a rung", "a rung", "let go"], true));
+    game.play(1);
+    assert_eq!((game.news(), game.world().get_entity(agent).is_ok()), (vec!["landed"], false));
+}
+
+#[test]
+fn a_plain_despawn_gives_slow_clean_up_one_step() {
+    let (mut game, agent) = climbing();
+    game.entity(agent).remove::<Behavior<Hold>>();
+    game.news();
+    game.entity(agent).despawn();
+    game.play(5);
+    assert_eq!(game.news(), ["a rung"]);
+}

@@ -40,3 +40,17 @@ fn a_wait_has_the_time_that_it_had_left() {
 fn a_job_starts_afresh() {
     assert_eq!(diary_after_a_load(12), "1600 dug");
 }
+
+#[test]
+fn a_job_that_has_ended_is_not_done_again() {
+    assert_eq!(diary_after_a_load(14), "1400 dug");
+}
+
+#[test]
+fn stored_entities_are_mapped_and_other_values_are_left() {
+    let [old, new] = [1, 2].map(|index| Entity::from_raw_u32(index).unwrap());
+    let mut stored = (old, Some(old), vec![old, old], old.to_bits());
+    let values: [&mut dyn std::any::Any; 4] = [&mut stored.0, &mut stored.1, &mut stored.2, &mut stored.3];
+    values.into_iter().for_each(|value| bt_bevy::map_stored(value, &mut (old, new)));
+    assert_eq!(stored, (new, Some(new), vec![new, new], old.to_bits()));
+}

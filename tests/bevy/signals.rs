@@ -160,3 +160,31 @@ fn a_write_after_a_look_in_the_same_tick_is_noticed() {
     game.play(2);
     assert_eq!(game.diary(agent), "0 one, 0 two, 100 full");
 }
+
+#[test]
+fn a_key_behind_a_lock_is_polled_even_beside_a_source_that_wakes() {
+    use std::sync::{Arc, Mutex};
+
+    #[derive(Component)]
+    struct Radio(Arc<Mutex<Key<bool>>>);
+
+    fn radio(cx: &Cx) -> Key<bool> {
+        cx.get::<Radio>().unwrap().0.lock().unwrap().clone()
+    }
+
+    bt! {
+        tree Tuned(cx: Cx<'_>) {
+            selector {
+                guard(in_danger || *radio(cx), observe = [radio(cx)], observer_abort = both) { note("hide"); running }
+                running
+            }
+        }
+    }
+
+    let (mut game, key) = (Game::new(Tuned::plugin()), Arc::<Mutex<Key<bool>>>::default());
+    let agent = game.spawn(Tuned::new(), Radio(key.clone()));
+    game.play(3);
+    key.lock().unwrap().set(true);
+    game.play(1);
+    assert_eq!(game.diary(agent), "300 hide");
+}

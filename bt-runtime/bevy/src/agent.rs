@@ -196,4 +196,14 @@ impl Observable for Changes {
     fn stamp(&self) -> Stamp {
         self.0
     }
+
+    #[inline]
+    fn needs_polling(&self) -> bool {
+        false
+    }
+
+    #[inline]
+    fn is_tracked(&self) -> bool {
+        true
+    }
 }

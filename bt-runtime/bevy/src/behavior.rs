@@ -7,7 +7,7 @@ use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
 use bt_runtime::Time;
-use core::any::{Any, type_name};
+use core::any::type_name;
 use core::fmt;
 use core::task::Waker;
 
@@ -22,14 +22,10 @@ pub struct Behavior<T: Send + Sync + 'static> {
     pub(crate) tree: Held<T>,
     /// Made in its first tick, when its entity is known.
     pub(crate) waker: Option<Waker>,
-    pub(crate) mail: Mail,
     pub(crate) writes: Writes,
     pub(crate) last_tick: Option<Time>,
     pub(crate) stop: Stop,
 }
-
-/// The events for the next tick. Their type is the tree's, which only its plugin can name.
-pub(crate) type Mail = Vec<Box<dyn Any + Send + Sync>>;
 
 pub(crate) enum Held<T> {
     Plain(T),
@@ -48,8 +44,8 @@ pub(crate) enum Stop {
 impl<T: Send + Sync + 'static> Behavior<T> {
     /// Holds a tree, which may have a run under way.
     pub fn new(tree: T) -> Self {
-        let (waker, mail, writes, last_tick) = Default::default();
-        Self { tree: Held::Plain(tree), waker, mail, writes, last_tick, stop: Stop::NotAsked }
+        let (waker, writes, last_tick) = Default::default();
+        Self { tree: Held::Plain(tree), waker, writes, last_tick, stop: Stop::NotAsked }
     }
 
     /// The tree.

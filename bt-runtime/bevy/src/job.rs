@@ -77,23 +77,38 @@ impl<W: Send + Sync + 'static> DerefMut for Job<W> {
     }
 }
 
-/// The state of [`perform`]. A clone or a save holds none of it, so such a tree starts its job afresh.
+/// The state of [`perform`]. A clone or a save holds only how the job has ended. If it has not, such a tree starts it afresh.
 #[derive(Debug, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub struct JobState {
-    #[cfg_attr(feature = "serde", serde(skip))]
-    started: Option<Started>,
+pub struct JobState(Progress);
+
+#[derive(Debug, Default)]
+enum Progress {
+    #[default]
+    NotStarted,
+    Started {
+        verdict: Verdict,
+        withdraw: fn(&mut Commands, Entity),
+    },
+    Ended(Status),
 }
 
-#[derive(Debug)]
-struct Started {
-    verdict: Verdict,
-    withdraw: fn(&mut Commands, Entity),
+impl JobState {
+    pub(crate) fn verdict(&self) -> Option<Status> {
+        match &self.0 {
+            Progress::NotStarted => None,
+            Progress::Started { verdict, .. } => verdict.get().copied(),
+            Progress::Ended(status) => Some(*status),
+        }
+    }
+
+    pub(crate) fn with_verdict(verdict: Option<Status>) -> Self {
+        Self(verdict.map_or(Progress::NotStarted, Progress::Ended))
+    }
 }
 
 impl Clone for JobState {
     fn clone(&self) -> Self {
-        Self::default()
+        Self::with_verdict(self.verdict())
     }
 }
 
@@ -105,16 +120,16 @@ pub fn perform<W: Send + Sync + 'static, O: Own>(
     #[state] state: &mut JobState,
     #[waker] waker: &Waker,
 ) -> Poll<Status> {
-    let Started { verdict, .. } = state.started.get_or_insert_with(|| {
+    if let Progress::NotStarted = state.0 {
         let verdict = Verdict::default();
         agent.insert(Job { work, entity: agent.entity, verdict: verdict.clone(), waker: waker.clone() });
-        Started { verdict, withdraw: withdraw::<W> }
-    });
-    verdict.get().map_or(Poll::Pending, |&status| Poll::Ready(status))
+        state.0 = Progress::Started { verdict, withdraw: withdraw::<W> };
+    }
+    state.verdict().map_or(Poll::Pending, Poll::Ready)
 }
 
 fn abandon<O: Own>(agent: &mut Agent<'_, O>, state: &mut JobState) {
-    if let Some(Started { verdict, withdraw }) = &state.started
+    if let Progress::Started { verdict, withdraw } = &state.0
         && verdict.set(Status::Failure).is_ok()
     {
         let entity = agent.entity;

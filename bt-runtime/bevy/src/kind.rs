@@ -1,6 +1,6 @@
 //! The plugin for one kind of tree.
 
-use crate::plugin::{Kinds, advance_clock};
+use crate::plugin::{Kinds, Stage};
 use crate::ticking::Ticking;
 use crate::turn::Rules;
 use crate::{Agent, Behavior, BehaviorSystems, Own, leaving};
@@ -59,20 +59,22 @@ impl<T, O: Own, Value, Event> TreePlugin<T, O, Value, Event> {
     }
 }
 
-impl<T: AgentTree<O, Value, Event>, O: Own, Value: 'static, Event: 'static> Plugin for TreePlugin<T, O, Value, Event> {
+impl<T: AgentTree<O, Value, Event>, O: Own, Value: 'static, Event: Send + Sync + 'static> Plugin
+    for TreePlugin<T, O, Value, Event>
+{
     fn build(&self, app: &mut App) {
         let behavior = app.world_mut().register_component::<Behavior<T>>();
         let Some(mut kinds) = app.world_mut().get_resource_mut::<Kinds>() else {
             panic!("add `BehaviorPlugin` before `{}::plugin()`", type_name::<T>())
         };
         kinds.behaviors.push(behavior);
-        let (schedule, rules) = (kinds.schedule, self.rules);
+        let (schedule, stage, rules) = (kinds.schedule, kinds.behaviors.len(), self.rules);
 
         // Made in the first frame, when every plugin has registered its disabling components.
         let tick = move |world: &mut World, mut ticking: Local<Option<Ticking<T, O, Value, Event>>>| {
             ticking.get_or_insert_with(|| Ticking::new(world, rules)).run(world);
         };
-        app.add_systems(schedule, tick.in_set(BehaviorSystems::Tick).after(advance_clock));
+        app.add_systems(schedule, tick.in_set(BehaviorSystems::Tick).in_set(Stage(stage)).after(Stage(stage - 1)));
         leaving::observe(app.world_mut(), rules);
         self.additions.iter().for_each(|add| add(app, schedule));
     }

@@ -4,7 +4,7 @@ use crate::alarm::{Alarm, Woken};
 use crate::params::{Agents, Catalogue, Surroundings, allow_disabled, is_disabled, surroundings};
 use crate::plugin::Kinds;
 use crate::turn::{Rules, Turns};
-use crate::{Agent, AgentTree, Behavior, Own};
+use crate::{Agent, AgentTree, Behavior, Inbox, Own};
 use bevy_ecs::entity_disabling::{DefaultQueryFilters, Disabled};
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::{ParamBuilder, QueryParamBuilder};
@@ -19,13 +19,13 @@ use core::any::type_name;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct DespawnWhenStopped;
 
-pub(crate) fn observe<T: AgentTree<O, Value, Event>, O: Own, Value: 'static, Event: 'static>(
+pub(crate) fn observe<T: AgentTree<O, Value, Event>, O: Own, Value: 'static, Event: Send + Sync + 'static>(
     world: &mut World,
     rules: Rules<T, O, Value, Event>,
 ) {
     let woken = Woken::default();
     let halt = move |on: On<Discard<Behavior<T>>>,
-                     mut agents: Agents<T, O>,
+                     mut agents: Agents<T, O, Event>,
                      around: Surroundings,
                      catalogue: Catalogue,
                      mut commands: Commands| {
@@ -37,20 +37,23 @@ pub(crate) fn observe<T: AgentTree<O, Value, Event>, O: Own, Value: 'static, Eve
         Turns { rules, around: &around.refreshed(catalogue), woken: &woken, now: Time::ZERO }.halt(agent, &mut queue);
         commands.append(&mut queue);
     };
-    let params =
-        (QueryParamBuilder::new(allow_disabled), surroundings::<T, O>(), ParamBuilder, ParamBuilder).build_state(world);
+    let params = (QueryParamBuilder::new(allow_disabled), surroundings::<T, O, Event>(), ParamBuilder, ParamBuilder)
+        .build_state(world);
     world.add_observer(params.build_any_system(halt));
-    world.add_observer(on_removed::<T>);
+    world.add_observer(on_removed::<T, Event>);
     world.add_observer(|on: On<Add<DespawnWhenStopped>>, mut world: DeferredWorld| {
         world.get_mut::<Behavior<T>>(on.entity).iter_mut().for_each(|behavior| behavior.stop());
     });
 }
 
-fn on_removed<T: Send + Sync + 'static>(on: On<Remove<Behavior<T>>>, mut commands: Commands) {
+fn on_removed<T: Send + Sync + 'static, Event: Send + Sync + 'static>(
+    on: On<Remove<Behavior<T>>>,
+    mut commands: Commands,
+) {
     if on.trigger().new_archetype.is_some() {
         commands.entity(on.entity).queue_silenced(|mut entity: EntityWorldMut| {
             if !entity.contains::<Behavior<T>>() {
-                entity.remove::<Alarm<T>>();
+                entity.remove::<(Alarm<T>, Inbox<T, Event>)>();
                 despawn_if_ready(entity);
             }
         });

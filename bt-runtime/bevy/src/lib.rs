@@ -47,6 +47,7 @@ mod events;
 mod job;
 mod kind;
 mod leaving;
+mod mapping;
 mod own;
 mod params;
 mod plugin;
@@ -63,9 +64,11 @@ mod watch;
 pub use agent::{Agent, Changes};
 pub use behavior::Behavior;
 pub use bt_runtime;
+pub use events::Inbox;
 pub use job::{Job, JobState, perform};
 pub use kind::{AgentTree, TreePlugin};
 pub use leaving::DespawnWhenStopped;
+pub use mapping::{map_stored, map_stored_as};
 pub use own::Own;
 pub use plugin::{BehaviorPlugin, BehaviorSystems, TreeClock};
 pub use rate::TickEvery;
@@ -73,7 +76,7 @@ pub use rate::TickEvery;
 /// The names that a game needs, in place of `bt_runtime`'s prelude. None of them is in Bevy's.
 pub mod prelude {
     pub use crate::{Agent, AgentTree, Behavior, BehaviorPlugin, BehaviorSystems, DespawnWhenStopped};
-    pub use crate::{Job, TickEvery, TreeClock, perform};
+    pub use crate::{Inbox, Job, TickEvery, TreeClock, perform};
     #[cfg(feature = "viewer")]
     pub use bt_runtime::Viewer;
     pub use bt_runtime::{Children as TreeChildren, Time as TreeTime};

@@ -4,7 +4,7 @@
 //! queries: entities without such a tree, whole, and those with one, less what is written.
 
 use crate::alarm::Alarm;
-use crate::{Behavior, Own, TickEvery};
+use crate::{Behavior, Inbox, Own, TickEvery};
 use bevy_ecs::archetype::{Archetype, Archetypes};
 use bevy_ecs::component::{ComponentId, Components};
 use bevy_ecs::entity::{Entities, EntityAllocator};
@@ -17,9 +17,15 @@ use bevy_ecs::utils::TypeIdHashMap;
 use bevy_ecs::world::{CommandQueue, FilteredEntityRef};
 use core::any::{TypeId, type_name};
 
-pub(crate) type AgentData<T, O> =
-    (Entity, &'static mut Behavior<T>, &'static mut Alarm<T>, Option<&'static TickEvery>, <O as Own>::Query);
-pub(crate) type Agents<'w, 's, T, O> = Query<'w, 's, AgentData<T, O>>;
+pub(crate) type AgentData<T, O, Event> = (
+    Entity,
+    &'static mut Behavior<T>,
+    &'static mut Alarm<T>,
+    Option<&'static TickEvery>,
+    Option<&'static mut Inbox<T, Event>>,
+    <O as Own>::Query,
+);
+pub(crate) type Agents<'w, 's, T, O, Event> = Query<'w, 's, AgentData<T, O, Event>>;
 
 #[derive(SystemParam)]
 #[system_param(builder)]
@@ -44,12 +50,12 @@ struct Index {
     samples: Vec<Entity>,
 }
 
-pub(crate) fn surroundings<T: Send + Sync + 'static, O: Own>() -> impl SystemParamBuilder<Surroundings<'static, 'static>>
-{
+pub(crate) fn surroundings<T: Send + Sync + 'static, O: Own, Event: Send + Sync + 'static>()
+-> impl SystemParamBuilder<Surroundings<'static, 'static>> {
     let strangers =
         |query: &mut QueryBuilder<FilteredEntityRef>| query.without::<Behavior<T>>().extend_access(read_all());
     let peers = |query: &mut QueryBuilder<FilteredEntityRef>| {
-        let written = QueryBuilder::<AgentData<T, O>>::new(query.world_mut()).access().clone();
+        let written = QueryBuilder::<AgentData<T, O, Event>>::new(query.world_mut()).access().clone();
         let mut access = read_all();
         let writes = written.access().try_iter_access().expect("an agent's components are listed one by one");
         for write in writes.filter(|access| matches!(access, bevy_ecs::query::ComponentAccessKind::Exclusive(_))) {

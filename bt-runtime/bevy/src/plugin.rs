@@ -43,6 +43,10 @@ pub enum BehaviorSystems {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct TreeClock(pub bt_runtime::Time);
 
+/// The clock is stage 0 of `BehaviorSystems::Tick`. The kinds of tree follow, in the order in which they were added.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Stage(pub usize);
+
 #[derive(Resource)]
 pub(crate) struct Kinds {
     pub schedule: InternedScheduleLabel,
@@ -56,7 +60,7 @@ impl Plugin for BehaviorPlugin {
         app.init_resource::<TreeClock>()
             .insert_resource(Kinds { schedule: self.schedule, behaviors: Vec::new() })
             .configure_sets(self.schedule, (Messages, (Tick, Jobs).chain().run_if(is_playing)).chain())
-            .add_systems(self.schedule, advance_clock.in_set(Tick))
+            .add_systems(self.schedule, advance_clock.in_set(Tick).in_set(Stage(0)))
             .add_observer(crate::leaving::on_marked);
     }
 }
@@ -65,6 +69,6 @@ fn is_playing(time: Option<Res<Time<Virtual>>>) -> bool {
     !time.expect("`BehaviorPlugin` needs Bevy's `TimePlugin`, which is among `MinimalPlugins`").was_paused()
 }
 
-pub(crate) fn advance_clock(time: Res<Time>, mut clock: ResMut<TreeClock>) {
+fn advance_clock(time: Res<Time>, mut clock: ResMut<TreeClock>) {
     clock.0 += time.delta();
 }

@@ -18,12 +18,12 @@ use core::any::type_name;
 /// Where more than one agent in this many is due, going through them all is quicker than looking each one up.
 const CROWDED: usize = 8;
 
-type Params<T, O> =
-    (Agents<'static, 'static, T, O>, Surroundings<'static, 'static>, Catalogue<'static>, SystemChangeTick);
+type Params<T, O, Event> =
+    (Agents<'static, 'static, T, O, Event>, Surroundings<'static, 'static>, Catalogue<'static>, SystemChangeTick);
 
-pub(crate) struct Ticking<T: Send + Sync + 'static, O: Own, Value, Event> {
+pub(crate) struct Ticking<T: Send + Sync + 'static, O: Own, Value, Event: Send + Sync + 'static> {
     rules: Rules<T, O, Value, Event>,
-    params: SystemState<Params<T, O>>,
+    params: SystemState<Params<T, O, Event>>,
     enabled: QueryState<(Entity, &'static Alarm<T>)>,
     /// A disabled agent is woken too, and gets its tick when it is enabled.
     alarms: QueryState<&'static mut Alarm<T>>,
@@ -37,7 +37,7 @@ pub(crate) struct Ticking<T: Send + Sync + 'static, O: Own, Value, Event> {
     has_warned: bool,
 }
 
-impl<T: AgentTree<O, Value, Event>, O: Own, Value, Event: 'static> Ticking<T, O, Value, Event> {
+impl<T: AgentTree<O, Value, Event>, O: Own, Value, Event: Send + Sync + 'static> Ticking<T, O, Value, Event> {
     pub fn new(world: &mut World, rules: Rules<T, O, Value, Event>) -> Self {
         let woken = Woken::default();
         let (mut watches, mut reads) =
@@ -49,7 +49,7 @@ impl<T: AgentTree<O, Value, Event>, O: Own, Value, Event: 'static> Ticking<T, O,
         Self {
             rules,
             alarms: alarms.build(),
-            params: (ParamBuilder, surroundings::<T, O>(), ParamBuilder, ParamBuilder).build_state(world),
+            params: (ParamBuilder, surroundings::<T, O, Event>(), ParamBuilder, ParamBuilder).build_state(world),
             enabled: world.query(),
             woken,
             watches,
@@ -111,7 +111,7 @@ impl<T: AgentTree<O, Value, Event>, O: Own, Value, Event: 'static> Ticking<T, O,
         if self.entities.len() < self.rules.parallel_from {
             // Sleepers have left the cache. In a loop this tight, the waits for their memory overlap.
             for (_, behavior, ..) in self.entities.iter().filter_map(|&entity| agents.get(entity).ok()) {
-                core::hint::black_box((behavior.is_stopping(), behavior.mail.len(), behavior.last_tick.is_some()));
+                core::hint::black_box((behavior.is_stopping(), behavior.waker.is_some(), behavior.last_tick.is_some()));
             }
             let mut output = output();
             for &entity in &self.entities {

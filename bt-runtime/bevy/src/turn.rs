@@ -1,14 +1,14 @@
 //! One agent's share of a frame.
 
 use crate::alarm::{Alarm, Woken};
-use crate::behavior::{Held, Mail, Stop};
+use crate::behavior::{Held, Stop};
 use crate::params::{AgentData, Surroundings};
 use crate::watch::Reads;
 use crate::{Agent, AgentTree, Behavior, Own, TickEvery};
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryItem;
 use bevy_ecs::world::CommandQueue;
-use bt_runtime::{Outcome, Request, Step, Time, Tree, Wake};
+use bt_runtime::{Outcome, Request, Schedule, Step, Time, Tree, Wake};
 use core::cell::RefCell;
 use core::marker::PhantomData;
 use core::task::Waker;
@@ -74,15 +74,16 @@ macro_rules! with_tree {
     };
 }
 
-impl<T: AgentTree<O, Value, Event>, O: Own, Value, Event: 'static> Turns<'_, T, O, Value, Event> {
+impl<T: AgentTree<O, Value, Event>, O: Own, Value, Event: Send + Sync + 'static> Turns<'_, T, O, Value, Event> {
     /// Ticks an agent whose alarm has come, and sets that again.
     ///
     /// This is kept small enough to become part of Bevy's loop, since moving a query's item into a call costs as much as a tick.
     #[inline(always)]
-    pub fn take(&self, agent: QueryItem<'_, '_, AgentData<T, O>>, output: &mut Output) {
-        let (entity, behavior, mut alarm, rate, own) = agent;
+    pub fn take(&self, agent: QueryItem<'_, '_, AgentData<T, O, Event>>, output: &mut Output) {
+        let (entity, behavior, mut alarm, rate, inbox, own) = agent;
+        let events = inbox.filter(|inbox| !inbox.events.is_empty()).map(|inbox| &mut inbox.into_inner().events);
         let mut agent = self.agent(entity, O::lend(own), &mut output.queue);
-        *alarm.bypass_change_detection() = self.tick(behavior.into_inner(), &mut agent, rate, &output.reads);
+        *alarm.bypass_change_detection() = self.tick(behavior.into_inner(), &mut agent, rate, events, &output.reads);
     }
 
     #[inline(never)]
@@ -91,9 +92,10 @@ impl<T: AgentTree<O, Value, Event>, O: Own, Value, Event: 'static> Turns<'_, T, 
         behavior: &'a mut Behavior<T>,
         agent: &mut Agent<'a, O>,
         rate: Option<&TickEvery>,
+        events: Option<&mut Vec<Event>>,
         reads: &'a RefCell<Reads>,
     ) -> Alarm<T> {
-        let Behavior { tree, waker, mail, writes, last_tick, stop } = behavior;
+        let Behavior { tree, waker, writes, last_tick, stop } = behavior;
         if let Some(allowed) = rate.and_then(|rate| rate.holds_back(agent.entity, *last_tick, self.now))
             && *stop != Stop::Asked
         {
@@ -102,11 +104,11 @@ impl<T: AgentTree<O, Value, Event>, O: Own, Value, Event: 'static> Turns<'_, T, 
         (*last_tick, agent.writes) = (Some(self.now), writes);
         let waker = &*waker.get_or_insert_with(|| self.woken.waker(agent.entity));
         let deadline = with_tree!(self.rules, tree, |tree| {
-            let is_running = if *stop == Stop::NotAsked && mail.is_empty() {
+            let is_running = if *stop == Stop::NotAsked && events.is_none() {
                 let outcome = tree.tick_with(agent, &mut self.step(waker, Request::Tick));
                 self.hear(agent, outcome)
             } else {
-                self.interrupt(tree, agent, waker, mail, stop)
+                self.interrupt(tree, agent, waker, events.unwrap_or(&mut Vec::new()), stop)
             };
             if is_running { sleep(tree, agent, reads) } else { None }
         });
@@ -120,11 +122,11 @@ impl<T: AgentTree<O, Value, Event>, O: Own, Value, Event: 'static> Turns<'_, T, 
         tree: &mut (impl Tree<Agent<'a, O>, Value, Event> + ?Sized),
         agent: &mut Agent<'a, O>,
         waker: &Waker,
-        mail: &mut Mail,
+        events: &mut Vec<Event>,
         stop: &mut Stop,
     ) -> bool {
         if *stop != Stop::NotAsked {
-            mail.clear();
+            events.clear();
             let request =
                 if core::mem::replace(stop, Stop::UnderWay) == Stop::Asked { Request::Stop } else { Request::Tick };
             let outcome = tree.tick_with(agent, &mut self.step(waker, request));
@@ -133,19 +135,18 @@ impl<T: AgentTree<O, Value, Event>, O: Own, Value, Event: 'static> Turns<'_, T, 
             }
             return self.hear(agent, outcome);
         }
-        let (mut is_running, count) = (true, mail.len());
-        for (number, event) in (1..).zip(mail.drain(..)) {
-            let event = event.downcast_ref().expect("only the tree's own plugin posts to it");
+        let (mut is_running, count) = (true, events.len());
+        for (number, event) in (1..).zip(events.drain(..)) {
             let request = if number == count { Request::Tick } else { Request::Notify };
-            let outcome = tree.process_with(agent, &mut self.step(waker, request), event);
+            let outcome = tree.process_with(agent, &mut self.step(waker, request), &event);
             is_running = self.hear(agent, outcome);
         }
         is_running
     }
 
     /// Halts the tree of an agent that is leaving.
-    pub fn halt(&self, agent: QueryItem<'_, '_, AgentData<T, O>>, queue: &mut CommandQueue) {
-        let (entity, behavior, _, _, own) = agent;
+    pub fn halt(&self, agent: QueryItem<'_, '_, AgentData<T, O, Event>>, queue: &mut CommandQueue) {
+        let (entity, behavior, .., own) = agent;
         let mut agent = self.agent(entity, O::lend(own), queue);
         let Behavior { tree, writes, .. } = behavior.into_inner();
         agent.writes = writes;
@@ -188,8 +189,9 @@ fn sleep<'a, O: Own, Value, Event>(
         return None;
     }
     agent.reads = Some(reads);
-    let wake = tree.next_wake(agent);
-    match (wake, core::mem::take(&mut reads.borrow_mut().is_unbounded)) {
+    let mut schedule = Schedule::default();
+    tree.schedule(agent, &mut schedule);
+    match (schedule.wake(), core::mem::take(&mut reads.borrow_mut().is_unbounded) || schedule.is_watching()) {
         (Wake::At(deadline), false) => Some(deadline),
         (Wake::Idle, false) => Some(Time::MAX),
         _ => None,

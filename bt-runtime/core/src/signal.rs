@@ -63,6 +63,14 @@ pub trait Observable {
     fn needs_polling(&self) -> bool {
         true
     }
+
+    /// Whether that answer holds even if it is reached through a call, which might give another source at any time.
+    ///
+    /// Say yes only if whoever ticks the tree tracks all that such a call reads, as the Bevy plugin does.
+    #[inline]
+    fn is_tracked(&self) -> bool {
+        false
+    }
 }
 
 macro_rules! observable_behind {
@@ -82,6 +90,11 @@ macro_rules! observable_behind {
             #[inline]
             fn needs_polling(&self) -> bool {
                 T::needs_polling(self)
+            }
+
+            #[inline]
+            fn is_tracked(&self) -> bool {
+                T::is_tracked(self)
             }
         }
     )*};

@@ -1,49 +1,64 @@
-//! A world and a schedule, where a full game has an `App`.
+//! The app. It has no window, and each frame takes a tenth of a second.
 
-use crate::components::{Battery, Clock, Position, Rock, Storm};
 use crate::miner::Miner;
-use crate::systems::{halt_miner, tick_miners};
+use crate::raider::Raider;
+use crate::world::{Health, Hit, InSquad, Ore, Position, Prey, SHELTER, Squad, calm_down, take_hit, walk};
+use bevy_app::prelude::*;
 use bevy_ecs::prelude::*;
-use bevy_tasks::{ComputeTaskPool, TaskPool};
-use std::time::Duration;
+use bevy_time::prelude::*;
+use bevy_time::{TimePlugin, TimeUpdateStrategy};
+use bt_bevy::prelude::*;
 
-const FRAME: Duration = Duration::from_millis(100);
+pub const FRAME: Duration = Duration::from_millis(100);
 
-pub struct Game {
-    pub world: World,
-    schedule: Schedule,
-}
+pub struct Game(pub App);
 
 impl Game {
-    pub fn with_rocks(rocks: &[i32]) -> Self {
-        ComputeTaskPool::get_or_init(TaskPool::default);
-        let (mut world, mut schedule) = (World::new(), Schedule::default());
-        world.init_resource::<Clock>();
-        world.init_resource::<Storm>();
-        world.spawn_batch(rocks.iter().copied().map(Rock));
-        // ANCHOR: register
-        schedule.add_systems(tick_miners);
-        world.add_observer(halt_miner);
-        // ANCHOR_END: register
-        Self { world, schedule }
+    pub fn new(viewer: Option<&Viewer>) -> Self {
+        let mut app = App::new();
+        app.add_plugins(TimePlugin).insert_resource(TimeUpdateStrategy::ManualDuration(FRAME));
+        app.init_resource::<Ore>().add_observer(take_hit).add_systems(Update, calm_down.before(BehaviorSystems::Tick));
+
+        // ANCHOR: plugins
+        let (mut miners, mut raiders) = (Miner::plugin().on_event::<Hit>(), Raider::plugin());
+        if let Some(viewer) = viewer {
+            (miners, raiders) = (miners.show_in(viewer), raiders.show_in(viewer));
+        }
+        app.add_plugins((BehaviorPlugin::default(), miners, raiders));
+        app.add_systems(Update, walk.in_set(BehaviorSystems::Jobs));
+        // ANCHOR_END: plugins
+        Self(app)
     }
 
-    pub fn spawn_miner(&mut self, at: i32) -> Entity {
-        self.world.spawn((Miner::new(), Position(at), Battery { percent: 100 })).id()
+    pub fn world(&mut self) -> &mut World {
+        self.0.world_mut()
     }
 
-    pub fn set_storm(&mut self, is_raging: bool) {
-        self.world.resource_mut::<Storm>().is_raging = is_raging;
+    pub fn spawn_squad(&mut self, rock: i32, size: usize) -> Vec<Entity> {
+        let squad = self.world().spawn(Squad { rock, alarm: None }).id();
+        let spawn = |number| {
+            let name = Name::new(format!("miner {number} at rock {rock}"));
+            self.world().spawn((Behavior::new(Miner::new()), name, InSquad(squad), Position(SHELTER), Health(3))).id()
+        };
+        (1..=size).map(spawn).collect()
+    }
+
+    pub fn spawn_raider(&mut self, at: i32) -> Entity {
+        self.world().spawn((Behavior::new(Raider::new()), Name::new("raider"), Position(at), Prey::default())).id()
     }
 
     pub fn play(&mut self, frames: u32) {
-        for _ in 0..frames {
-            self.schedule.run(&mut self.world);
-            self.world.resource_mut::<Clock>().0 += FRAME;
-        }
+        (0..frames).for_each(|_| self.0.update());
     }
 
+    // ANCHOR: pause
+    pub fn toggle_pause(&mut self) {
+        self.world().resource_mut::<Time<Virtual>>().toggle();
+    }
+    // ANCHOR_END: pause
+
     pub fn count<C: Component>(&mut self) -> usize {
-        self.world.query::<&C>().iter(&self.world).count()
+        let world = self.world();
+        world.query::<&C>().iter(world).count()
     }
 }

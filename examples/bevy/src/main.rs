@@ -1,39 +1,55 @@
-//! A thousand miners drill rocks, shelter from a storm, and leave nothing behind when they are despawned.
+//! Two squads of miners and a raider, with a pause, and a save that is loaded into a new app.
+//!
+//! With `--watch`, it plays on in real time, for the viewer.
 
-mod components;
 mod game;
 mod miner;
-mod systems;
+mod raider;
+mod save;
 #[cfg(test)]
 mod tests;
-mod watched;
+mod world;
 
-use components::{Laser, Ore};
-use game::Game;
-use miner::Miner;
+use bt_bevy::prelude::*;
+use game::{FRAME, Game};
+use miner::Laser;
+use world::{Health, Ore};
 
-fn main() {
-    let mut game = Game::with_rocks(&[5, 12, 20]);
-    let miners: Vec<_> = (0..1000).map(|index| game.spawn_miner(index % 25)).collect();
-
-    game.play(10);
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let viewer = std::env::args().any(|argument| argument == "--watch").then(|| Viewer::serve(0)).transpose()?;
+    let mut game = Game::new(None);
+    game.spawn_squad(-8, 3);
+    game.spawn_squad(12, 3);
+    game.play(30);
     report("at work", &mut game);
 
-    game.set_storm(true);
-    game.play(1);
-    report("a storm begins", &mut game);
-
-    game.set_storm(false);
+    game.spawn_raider(20);
     game.play(10);
-    report("it has passed", &mut game);
+    report("a raid", &mut game);
 
-    for &miner in &miners[..600] {
-        game.world.despawn(miner);
+    game.toggle_pause();
+    game.play(100);
+    report("a pause", &mut game);
+
+    let saved = save::save(game.world())?;
+    let mut game = Game::new(viewer.as_ref());
+    save::load(game.world(), &saved)?;
+    report("loaded", &mut game);
+
+    game.play(200);
+    report("later", &mut game);
+
+    if let Some(viewer) = viewer {
+        println!("watch at {}", viewer.url());
+        loop {
+            game.play(1);
+            std::thread::sleep(FRAME);
+        }
     }
-    report("600 are despawned", &mut game);
+    Ok(())
 }
 
 fn report(moment: &str, game: &mut Game) {
-    let (miners, lasers, ore) = (game.count::<Miner>(), game.count::<Laser>(), game.count::<Ore>());
-    println!("{moment:<18} {miners:>4} miners {lasers:>5} lasers {ore:>5} loads of ore");
+    let (miners, lasers, ore) = (game.count::<Health>(), game.count::<Laser>(), game.world().resource::<Ore>().0);
+    println!("{moment:<8} {miners} miners, {lasers} drilling, {ore} loads of ore");
 }

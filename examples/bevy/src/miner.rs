@@ -1,80 +1,64 @@
-//! The miner's tree and its leaves.
+//! Miners drill their squad's rock. When one is hit, the whole squad runs for shelter.
 
-use crate::components::{Battery, Laser, Ore, Position, Rock, SHELTER, Storm};
-use crate::watched::Watched;
+use crate::world::{Hit, InSquad, Ore, SHELTER, Squad, WalkTo};
 use bevy_ecs::prelude::*;
-use bt_runtime::prelude::*;
+use bt_bevy::prelude::*;
 
 // ANCHOR: tree
 bt! {
-    #[derive(Component)]
-    pub tree Miner(cx: Cx<'_, '_, '_>) {
+    #[derive(Clone, Serialize, Deserialize)]
+    #[event(Hit)]
+    pub tree Miner(agent: Agent<'_>) {
         selector {
-            guard(storming || battery_below(20), observer_abort = both) { walk_to(SHELTER); running }
-            forever {
-                let rock = nearest_rock;
-                walk_to(rock);
-                drill(300ms)
+            guard(is_hit, observer_abort = lower_priority) { raise_alarm; wait(300ms) }
+            guard(is_alarmed, observer_abort = both) { perform(WalkTo(SHELTER)); running }
+            sequence {
+                perform(WalkTo(squad(agent).rock));
+                finally(put_out_laser) { light_laser; forever { wait(500ms); yield_ore } }
             }
         }
     }
 }
 // ANCHOR_END: tree
 
-// ANCHOR: context
-/// What one miner can see and do in one tick.
-pub struct Cx<'a, 'w, 's> {
-    pub position: Mut<'a, Position>,
-    pub battery: Watched<'a, Battery>,
-    pub storm: Watched<'a, Storm>,
-    pub rocks: &'a Query<'w, 's, &'static Rock>,
-    pub commands: Commands<'a, 'a>,
+// ANCHOR: hit
+#[condition]
+fn is_hit(#[event] hit: Option<&Hit>) -> bool {
+    hit.is_some()
 }
-// ANCHOR_END: context
+// ANCHOR_END: hit
 
-// ANCHOR: condition
-#[condition(observe = [storm])]
-fn storming(cx: &Cx) -> bool {
-    cx.storm.0.is_raging
+// ANCHOR: squad
+fn squad<'a>(agent: &'a Agent) -> &'a Squad {
+    agent.get::<InSquad>().and_then(|member| agent.get_of(member.0)).expect("each miner has a squad")
 }
-// ANCHOR_END: condition
 
-#[condition(observe = [battery])]
-fn battery_below(cx: &Cx, percent: u32) -> bool {
-    cx.battery.0.percent < percent
+#[condition(observe = [changes_via::<InSquad, Squad>(|member| member.0)])]
+fn is_alarmed(agent: &Agent) -> bool {
+    squad(agent).alarm.is_some()
 }
 
 #[action]
-fn nearest_rock(cx: &Cx) -> Option<i32> {
-    cx.rocks.iter().map(|rock| rock.0).min_by_key(|rock| rock.abs_diff(cx.position.0))
+fn raise_alarm(agent: &mut Agent) -> Option<()> {
+    let InSquad(squad) = *agent.get()?;
+    agent.commands().entity(squad).entry::<Squad>().and_modify(|mut squad| squad.alarm = Some(Duration::from_secs(4)));
+    Some(())
+}
+// ANCHOR_END: squad
+
+#[derive(Component, Clone, Copy, Serialize, Deserialize)]
+pub struct Laser;
+
+#[action]
+fn light_laser(agent: &mut Agent) {
+    agent.insert(Laser);
+}
+
+fn put_out_laser(agent: &mut Agent) {
+    agent.remove::<Laser>();
 }
 
 #[action]
-fn walk_to(cx: &mut Cx, goal: i32) -> Status {
-    cx.position.0 += (goal - cx.position.0).signum();
-    if cx.position.0 == goal { Status::Success } else { Status::Running }
+fn yield_ore(agent: &mut Agent) {
+    agent.commands().queue(|world: &mut World| world.resource_mut::<Ore>().0 += 1);
 }
-
-// ANCHOR: drill
-struct Drilling {
-    laser: Entity,
-    until: Time,
-}
-
-#[action(on_halt = switch_off)]
-fn drill(cx: &mut Cx, period: Duration, #[now] now: Time, #[state] drilling: &mut Option<Drilling>) -> Status {
-    let start = || Drilling { laser: cx.commands.spawn(Laser).id(), until: now + period };
-    if now < drilling.get_or_insert_with(start).until {
-        return Status::Running;
-    }
-    switch_off(cx, drilling);
-    cx.commands.spawn((Ore, Position(cx.position.0)));
-    Status::Success
-}
-
-fn switch_off(cx: &mut Cx, drilling: &mut Option<Drilling>) {
-    if let Some(Drilling { laser, .. }) = drilling.take() {
-        cx.commands.entity(laser).despawn();
-    }
-}
-// ANCHOR_END: drill

@@ -1,91 +1,86 @@
-use crate::components::{Battery, Laser, Ore, Position, Storm};
 use crate::game::Game;
-use crate::miner::Miner;
+use crate::miner::Laser;
+use crate::save::{load, save};
+use crate::world::{Health, Hit, Ore, Position, SHELTER};
 use bevy_ecs::prelude::*;
 
-/// A miner whose laser has just been switched on.
-fn drilling() -> (Game, Entity) {
-    let mut game = Game::with_rocks(&[3, 40]);
-    let miner = game.spawn_miner(2);
-    game.play(1);
-    assert_eq!((position(&game, miner), game.count::<Laser>()), (3, 1));
-    (game, miner)
+/// Two squads of two, all drilling.
+fn at_work() -> (Game, Vec<Entity>) {
+    let mut game = Game::new(None);
+    let miners = [game.spawn_squad(3, 2), game.spawn_squad(-4, 2)].concat();
+    game.play(6);
+    assert_eq!(game.count::<Laser>(), 4);
+    (game, miners)
 }
 
-fn position(game: &Game, miner: Entity) -> i32 {
-    game.world.get::<Position>(miner).unwrap().0
+fn positions(game: &mut Game, miners: &[Entity]) -> Vec<i32> {
+    miners.iter().map(|&miner| game.world().get::<Position>(miner).unwrap().0).collect()
 }
 
-#[test]
-fn drilling_yields_ore_and_goes_on_with_one_laser() {
-    let (mut game, _) = drilling();
-    game.play(2);
-    assert_eq!(game.count::<Ore>(), 0);
-    game.play(1);
-    assert_eq!((game.count::<Ore>(), game.count::<Laser>()), (1, 1));
-}
+/// An agent's name, position and health, and whether it drills.
+type Figure = (String, i32, Option<u32>, bool);
 
-#[test]
-fn a_changed_resource_aborts_both_ways() {
-    let (mut game, miner) = drilling();
-    game.set_storm(true);
-    game.play(1);
-    assert_eq!((position(&game, miner), game.count::<Laser>()), (2, 0));
-    game.set_storm(false);
-    game.play(1);
-    assert_eq!((position(&game, miner), game.count::<Laser>()), (3, 1));
+/// All that a player sees.
+fn scene(game: &mut Game) -> (u32, Vec<Figure>) {
+    let world = game.world();
+    let mut agents = world.query::<(&Name, &Position, Option<&Health>, Has<Laser>)>();
+    let agents =
+        agents.iter(world).map(|(name, at, health, laser)| (name.to_string(), at.0, health.map(|it| it.0), laser));
+    let mut agents: Vec<_> = agents.collect();
+    agents.sort();
+    (world.resource::<Ore>().0, agents)
 }
 
 #[test]
-fn a_changed_component_aborts_only_its_own_miner() {
-    let (mut game, flat) = drilling();
-    let charged = game.spawn_miner(3);
-    game.play(1);
-    game.world.get_mut::<Battery>(flat).unwrap().percent = 5;
-    game.play(1);
-    assert_eq!((position(&game, flat), position(&game, charged), game.count::<Laser>()), (2, 3, 1));
+fn a_hit_sends_its_own_squad_to_the_shelter_for_a_while() {
+    let (mut game, miners) = at_work();
+    game.world().trigger(Hit { entity: miners[0] });
+    game.play(15);
+    assert_eq!((positions(&mut game, &miners), game.count::<Laser>()), (vec![SHELTER, SHELTER, -4, -4], 2));
+    game.play(40);
+    assert_eq!((positions(&mut game, &miners), game.count::<Laser>()), (vec![3, 3, -4, -4], 4));
 }
 
 #[test]
-fn a_replaced_component_is_noticed() {
-    let (mut game, miner) = drilling();
-    game.world.entity_mut(miner).insert(Battery { percent: 5 });
+fn a_miner_that_is_beaten_is_despawned() {
+    let (mut game, miners) = at_work();
+    (0..3).for_each(|_| game.world().trigger(Hit { entity: miners[0] }));
     game.play(1);
-    assert_eq!(game.count::<Laser>(), 0);
+    assert!(game.world().get_entity(miners[0]).is_err());
 }
 
 #[test]
-fn the_guard_waits_for_change_detection_and_does_not_poll() {
-    let (mut game, _) = drilling();
-    game.world.resource_mut::<Storm>().bypass_change_detection().is_raging = true;
-    game.play(2);
-    assert_eq!(game.count::<Laser>(), 1);
-    game.world.resource_mut::<Storm>().set_changed();
-    game.play(1);
-    assert_eq!(game.count::<Laser>(), 0);
-}
-
-#[test]
-fn a_tree_is_halted_however_it_leaves_the_world() {
-    let ways: [fn(EntityWorldMut); 3] =
-        [|miner| miner.despawn(), |mut miner| _ = miner.remove::<Miner>(), |mut miner| _ = miner.insert(Miner::new())];
-    for leave in ways {
-        let (mut game, miner) = drilling();
-        leave(game.world.entity_mut(miner));
-        assert_eq!(game.count::<Laser>(), 0);
+fn a_pause_changes_nothing() {
+    let [(mut paused, _), (mut unbroken, _)] = [at_work(), at_work()];
+    paused.toggle_pause();
+    paused.play(33);
+    paused.toggle_pause();
+    for game in [&mut paused, &mut unbroken] {
+        game.spawn_raider(30);
+        game.play(60);
     }
+    assert_eq!(scene(&mut paused), scene(&mut unbroken));
 }
 
 #[test]
-fn a_crowd_ticked_in_parallel_does_what_each_would_alone() {
-    let ore_from = |starts: &[i32]| {
-        let mut game = Game::with_rocks(&[3, 40]);
-        starts.iter().for_each(|&at| _ = game.spawn_miner(at));
-        game.play(30);
-        game.count::<Ore>()
-    };
-    let starts: Vec<_> = (0..50).collect();
-    let alone: usize = starts.chunks(1).map(ore_from).sum();
-    assert!(alone > starts.len());
-    assert_eq!(ore_from(&starts.repeat(20)), alone * 20);
+fn a_loaded_game_goes_on_as_the_saved_one_does() {
+    for frames in 0..80 {
+        let mut saved = Game::new(None);
+        saved.spawn_squad(5, 1);
+        saved.spawn_squad(-9, 1);
+        saved.spawn_raider(30);
+        saved.play(1 + frames);
+
+        // Its entities get other numbers, and its virtual clock is elsewhere.
+        let mut loaded = Game::new(None);
+        loaded.world().spawn_batch([(); 7]);
+        loaded.play(3);
+        load(loaded.world(), &save(saved.world()).unwrap()).unwrap();
+        for _ in 0..30 {
+            assert_eq!(scene(&mut loaded), scene(&mut saved), "saved after {frames} frames");
+            saved.play(1);
+            loaded.play(1);
+        }
+        assert!(scene(&mut loaded).1.iter().any(|(_, _, health, _)| health.is_some_and(|health| health < 3)));
+    }
 }

@@ -79,11 +79,13 @@ pub struct Signals<S> {
     pub complete: bool,
     /// Whether one of them may fire while the run sleeps, and not wake it.
     pub silent: bool,
+    /// Whether this is one source that wakes the run however it is reached.
+    pub tracked: bool,
 }
 
 impl<S: Stamps> Signals<S> {
     /// What stands in for signals that could not be read.
-    pub const UNREADABLE: Self = Self { stamps: S::UNKNOWN, complete: false, silent: false };
+    pub const UNREADABLE: Self = Self { stamps: S::UNKNOWN, complete: false, silent: false, tracked: false };
 
     #[inline]
     pub fn and<T>(self, other: Signals<T>) -> Signals<(S, T)> {
@@ -91,6 +93,7 @@ impl<S: Stamps> Signals<S> {
             stamps: (self.stamps, other.stamps),
             complete: self.complete & other.complete,
             silent: self.silent | other.silent,
+            tracked: false,
         }
     }
 
@@ -98,7 +101,7 @@ impl<S: Stamps> Signals<S> {
     #[inline]
     #[must_use]
     pub fn behind_call(self) -> Self {
-        Self { silent: true, ..self }
+        Self { silent: self.silent | !self.tracked, ..self }
     }
 
     /// For an operand of a guard whose `observe` list covers what the operand leaves out.
@@ -139,14 +142,14 @@ pub fn signal<T: Observable + ?Sized>(source: &T, waker: Option<&Waker>) -> Sign
     if let Some(waker) = waker {
         source.wake_on_change(waker);
     }
-    Signals { stamps: [source.stamp()], complete: true, silent: source.needs_polling() }
+    Signals { stamps: [source.stamp()], complete: true, silent: source.needs_polling(), tracked: source.is_tracked() }
 }
 
 /// The `observe` list of a condition.
 #[inline]
 #[must_use]
 pub fn listed<const N: usize>(sources: [Signals<[Stamp; 1]>; N]) -> Signals<[Stamp; N]> {
-    let (mut all, mut index) = (Signals { stamps: [Stamp::UNKNOWN; N], complete: true, silent: false }, 0);
+    let (mut all, mut index) = (Signals { complete: true, ..Signals::<[Stamp; N]>::UNREADABLE }, 0);
     // An iterator would be several calls for each source in a debug build.
     while index < N {
         all.stamps[index] = sources[index].stamps[0];
