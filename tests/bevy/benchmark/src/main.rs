@@ -1,10 +1,12 @@
-//! Times whole frames of an app with many agents. Run it with `--release`. A word chooses the workloads whose names start with it.
+//! Times whole frames of an app with many agents. Run it with `--release`.
+//!
+//! A word chooses the workloads whose names start with it. `--cpu` takes the CPU time of all threads, which other programs disturb less.
 
 mod busy;
 mod village;
 mod waiting;
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 use village::{Contender, Contenders};
 
 const WARM_UP_FRAMES: usize = 320;
@@ -14,28 +16,34 @@ const FRAMES_IN_ROUND: usize = 10;
 type Cast = fn(agents: usize) -> Contenders;
 
 fn main() {
-    let chosen = std::env::args().nth(1).unwrap_or_default();
+    let (flags, words): (Vec<_>, Vec<_>) = std::env::args().skip(1).partition(|word| word.starts_with("--"));
+    let start = Instant::now();
+    let clock: &dyn Fn() -> Duration = match &flags[..] {
+        [] => &|| start.elapsed(),
+        [flag] if flag == "--cpu" => &|| cpu_time::ProcessTime::now().as_duration(),
+        _ => panic!("expected `--cpu`, or names of workloads"),
+    };
     let kinds: [(_, Cast, Cast); 2] =
         [("waiting", waiting::contenders, waiting::rivals), ("busy", busy::contenders, busy::rivals)];
     for (kind, contenders, rivals) in kinds {
         for agents in [10_000, 100_000] {
             let name = format!("{kind} x {agents}");
-            if name.starts_with(&chosen) {
-                compare(&name, contenders(agents));
+            if words.is_empty() || words.iter().any(|word| name.starts_with(word)) {
+                compare(&name, contenders(agents), clock);
                 // Apart from the others, whose caches it would empty.
-                compare(&name, rivals(agents));
+                compare(&name, rivals(agents), clock);
             }
         }
     }
 }
 
 /// The contenders take turns, so that all meet the same noise.
-fn compare(workload: &str, mut contenders: Contenders) {
+fn compare(workload: &str, mut contenders: Contenders, clock: &dyn Fn() -> Duration) {
     let mut play = |frames: usize| {
         let time = |(_, contender): &mut (_, Box<dyn Contender>)| {
-            let start = Instant::now();
+            let start = clock();
             (0..frames).for_each(|_| contender.play_frame());
-            start.elapsed().as_secs_f64() * 1e6 / frames as f64
+            (clock() - start).as_secs_f64() * 1e6 / frames as f64
         };
         contenders.iter_mut().map(time).collect::<Vec<_>>()
     };
