@@ -113,7 +113,7 @@ impl Emitter<'_, '_> {
         let arms = nodes.map(|(&id, _)| {
             let (node, leaf, site) = (names::node_number(id.node), self.node_alias(id.node), self.site_name(id));
             let call = if self.has_children(id.node) {
-                code!(#site(self, __kept, __cx, __host, __frame, __why).unwrap_or(__rt::DONE))
+                code!(#site(self, __kept, __cx, &mut __rt::Childless, __frame, __why).unwrap_or(__rt::DONE))
             } else {
                 code!(#site(self, __kept, __cx, &__frame.input, __why))
             };

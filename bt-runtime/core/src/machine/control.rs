@@ -105,6 +105,9 @@ impl<S: State, H, const NODE: u32, const LEN: usize> Lent<'_, '_, S, H, NODE, LE
         S: Parent<Cx, NODE>,
         H: Host<Cx>,
     {
+        if const { H::IS_CHILDLESS } {
+            return Reply::Neither;
+        }
         let again = self.frame.modes.again;
         self.frame.modes.again |= self.ticked[index];
         let reply = self.parent.run.serve::<H, REQUEST>(self.parent.kept, cx, self.host, self.frame, index as u32);

@@ -11,6 +11,8 @@ pub trait Host<Cx: ?Sized> {
     const TRACED: bool = false;
     /// Whether the call is inside a `sequence(resume)`.
     const RESUMES: bool = false;
+    /// Whether it is [`Childless`].
+    const IS_CHILDLESS: bool = false;
 
     /// Hears of each error, once.
     #[inline]
@@ -103,6 +105,15 @@ pub struct Plain<const PROPAGATES: bool>;
 
 impl<Cx: ?Sized, const PROPAGATES: bool> Host<Cx> for Plain<PROPAGATES> {
     const PROPAGATES: bool = PROPAGATES;
+}
+
+/// The host of a control node's hooks, which never reach its children. Those are then not compiled for each host that
+/// can call a hook, which would have no end if a child adds a layer to the host.
+pub struct Childless;
+
+impl<Cx: ?Sized> Host<Cx> for Childless {
+    const PROPAGATES: bool = false;
+    const IS_CHILDLESS: bool = true;
 }
 
 /// The items that a host inside another takes from it. That is a `Host<$cx>` in the field `$outer`.
