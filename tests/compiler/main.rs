@@ -4,4 +4,5 @@
 //! `TRYBUILD=overwrite cargo test -p test-compiler`, and read the difference.
 
 mod everyday;
+mod inference;
 mod mistakes;

@@ -122,6 +122,7 @@ fn a_later_step_of_a_sequence_is_not_lower_priority() {
 }
 
 #[test]
+#[allow(deprecated, reason = "it shows what the warning says")]
 fn a_guard_waits_under_any_other_running_ancestor() {
     let tree = tree!(w {
         selector { { always_success { guard(a(), observer_abort = both) { say("x") } } act("y", "RRFR") } running }

@@ -1,6 +1,6 @@
 use super::wheel::{Alarm, Wheel};
-use alloc::vec::Vec;
 use crate::Crowd;
+use alloc::vec::Vec;
 use bt_runtime::prelude::*;
 
 #[test]

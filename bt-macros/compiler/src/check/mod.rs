@@ -19,7 +19,7 @@ pub struct Checked<'a> {
     pub bindings: BTreeMap<NodeId, Ty<'a>>,
     /// The switches whose variables are used, though they have no type to store them by.
     pub untyped: BTreeMap<NodeId, Reported>,
-    /// The leaves, control nodes and subtrees that must end in the tick that enters them.
+    /// The leaves, inline actions, control nodes and subtrees that must end in the tick that enters them.
     pub instant: Vec<NodeId>,
     /// Whether no mistake has been found so far.
     pub is_sound: bool,
@@ -31,4 +31,4 @@ pub fn tree<'a>(layout: &Layout<'a>, errors: &mut Errors) -> Checked<'a> {
     Checked { bindings, untyped, instant, is_sound: errors.count() == 0 }
 }
 
-pub use reactive::REGROUP;
+pub use reactive::regroup;

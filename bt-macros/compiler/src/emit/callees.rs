@@ -54,9 +54,9 @@ impl Emitter<'_, '_> {
                 checks.extend(code_at!(span=> const _: () = __rt::check::has_signals(#any || #hears);));
             }
         }
-        for &id in &self.checked.instant {
+        for &id in self.checked.instant.iter().filter(|&&id| self.layout[id].node.kind.call().is_some()) {
             let (node, callee) = (self.layout[id].node, self.node_alias(id));
-            let message = format!("`{}` {}", node.label.keyword, crate::check::REGROUP);
+            let message = crate::check::regroup(node);
             checks.extend(
                 code_at!(node.span=> const _: () = __rt::check::that(!<#callee as __rt::Leaf>::CAN_RUN, #message);),
             );

@@ -5,7 +5,7 @@ use super::scope::view;
 use crate::ast::{Cond, KeyTest, Let};
 use crate::quoting::{balanced, mention};
 use crate::tokens::Code;
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 
 /// A reference to the `Key` that an expression names.
 pub fn key(place: &Code) -> TokenStream {
@@ -31,8 +31,9 @@ impl Emitter<'_, '_> {
         });
         let (ty, mention) = (binding.ty.iter(), mention(variables));
         let store = place.map(|place| code!(if __holds { #place = __rt::Some(__value); }));
+        let evaluate = self.read_only(value, &code!(#(: #ty)*));
         code_at! {value.span()=>
-            let __value #(: #ty)* = #value;
+            #evaluate
             let __holds = match __value { #pattern if true => { #mention #more } _ => false };
             #store
             __rt::Ok(__holds)
@@ -64,7 +65,21 @@ impl Emitter<'_, '_> {
                     if matches!(test, KeyTest::Equals(_)) { code_at!(span=> ==) } else { code_at!(span=> >) };
                 code_at!(span=> (match (&&&__rt::Operands(&**__rt::AnyKey::read(#key), &(#other))).__pair() { (__key, __other) => *__key #operator *__other }))
             }
-            Cond::Rust(test) => test.typed("bool"),
+            Cond::Rust(test) => {
+                let evaluate = self.read_only(test, &code_at!(test.span()=> : __rt::bool));
+                code_at!(test.span()=> ({ #evaluate __value }))
+            }
         }
+    }
+
+    /// Declares `__value`. A method in it that would change the context gets the error of `MayChange`.
+    fn read_only(&self, value: &Code, annotation: &TokenStream) -> TokenStream {
+        let access = code!(__access);
+        let view = |cx: &Ident| code_at!(cx.span()=> (*__rt::Viewed(#cx, #access)));
+        let Some(value) = value.with_receivers(&self.tree.context.name, &view) else {
+            return code_at!(value.span()=> let __value #annotation = #value;);
+        };
+        let evaluate = code_at!(value.span()=> let __value #annotation = #value;);
+        code!(let #access = __rt::PhantomData; #evaluate let _: __rt::PhantomData<__rt::ReadOnly> = #access;)
     }
 }

@@ -25,11 +25,11 @@ impl Emitter<'_, '_> {
     }
 
     pub(super) fn inline_site(&self, id: NodeId, rust: &Code, value: Option<&Slot>) -> Function {
-        let outcome = Reader::new(self.layout[id].node.name(), rust.span()).outcome(
-            &code_at!(rust.span()=> { #rust }),
-            Mode::Inline,
-            LAYERS,
-        );
+        let mut returned = code_at!(rust.span()=> { #rust });
+        if self.checked.instant.contains(&id) {
+            returned = code_at!(rust.span()=> { let __returned = #returned; (&__rt::read::of(&__returned)).__ends_at_once(); __returned });
+        }
+        let outcome = Reader::new(self.layout[id].node.name(), rust.span()).outcome(&returned, Mode::Inline, LAYERS);
         let keep = self.keep(id, value);
         Function {
             uses: rust.raw(),

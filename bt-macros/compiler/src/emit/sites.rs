@@ -73,7 +73,7 @@ impl<'a> Emitter<'_, 'a> {
             Site::Choose(choice) => Function::effect(choice.raw(), &boolean, self.choose(node, choice)),
 
             Site::Duration(duration) => {
-                let body = code_at!(duration.span()=> __rt::Ok(__rt::nanos(#duration)));
+                let body = code_at!(duration.span()=> __rt::Ok(__rt::Length(#duration).nanos()));
                 Function::effect(duration.raw(), &integer, body)
             }
             Site::Count(count) => {

@@ -1,13 +1,12 @@
-//! Warnings for nodes that can never run.
+//! Warnings for nodes that can never run, and for options that do not do what they seem to.
 //!
-//! A macro cannot warn, so this writes a `return` and a statement after it, with the user's spans.
-//! rustc's own `unreachable_code` lint does the rest, and can be allowed as usual.
+//! A macro cannot warn, so this writes code with the user's spans that trips one of rustc's own lints. It can be allowed as usual.
 
 use super::Emitter;
 use crate::ast::Order;
 use crate::ir::NodeId;
 use crate::kinds::Kind;
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::quote_spanned;
 
 impl Emitter<'_, '_> {
@@ -19,7 +18,25 @@ impl Emitter<'_, '_> {
 
     pub(super) fn warnings(&self) -> TokenStream {
         // After a mistake, the nodes may not be what the user meant.
-        self.layout.ids().filter(|_| self.checked.is_sound).filter_map(|id| self.unreachable_child(id)).collect()
+        let ids = self.layout.ids().filter(|_| self.checked.is_sound);
+        ids.flat_map(|id| [self.unreachable_child(id), self.no_lower_priority(id)]).flatten().collect()
+    }
+
+    fn no_lower_priority(&self, id: NodeId) -> Option<TokenStream> {
+        let entry = &self.layout[id];
+        let advice = match self.layout[entry.parent.filter(|_| entry.arms())?].node.kind {
+            Kind::Selector(Order::Random) => "`random_selector`: to interrupt them, use `selector(reactive)`",
+            Kind::Selector(Order::Utility(None)) => {
+                "`utility_selector`: to interrupt them, write `utility_selector(reactive)`"
+            }
+            Kind::Selector(Order::Utility(Some(_))) => {
+                "`utility_selector(reactive)`, which goes by their scores: remove it"
+            }
+            _ => return None,
+        };
+        let note = format!("it does not abort the other children of a {advice}");
+        let (lints, name) = (self.lint_levels(id), Ident::new("lower_priority", entry.node.span));
+        Some(code!(#lints const _: () = { #[deprecated = #note] const fn lower_priority() {} #name() };))
     }
 
     fn unreachable_child(&self, id: NodeId) -> Option<TokenStream> {

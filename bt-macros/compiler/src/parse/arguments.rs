@@ -147,7 +147,7 @@ impl Arguments {
         understood
     }
 
-    fn take_flags(&mut self, name: &str) -> Vec<Code> {
+    pub(super) fn take_flags(&mut self, name: &str) -> Vec<Code> {
         let is_flag = |argument: &Code| argument.word().is_some_and(|word| word == name);
         let (flags, others): (Vec<_>, Vec<_>) = self.positional.drain(..).partition(is_flag);
         self.positional = others.into();
@@ -157,6 +157,12 @@ impl Arguments {
 
 /// Refuses a number that has no unit of time.
 pub(super) fn duration(errors: &mut Errors, written: Code) -> Code {
+    let lacks_end = tokens::find(&written.0, &[".."]).is_some() && written.range().is_none();
+    if lacks_end || tokens::starts_with(&written.0, "..") {
+        return errors
+            .over(written.raw(), "a duration is drawn from between two ends: write both, as in `1s..3s`")
+            .into();
+    }
     if let Some((shortest, longest)) = written.range() {
         let errors_before = errors.count();
         let ends = [shortest, longest].map(|end| duration(errors, end));

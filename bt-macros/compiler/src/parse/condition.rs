@@ -15,8 +15,14 @@ const PRIMITIVES: [&str; 17] = [
 impl Parser<'_> {
     pub(super) fn condition(&mut self, tokens: &[TokenTree], near: Span) -> Cond {
         let tokens = tokens::unwrapped(tokens);
+        let first_keyword =
+            tokens.iter().find(|token| ["if", "match", "let", "while"].iter().any(|word| is_word(token, word)));
+        if let Some(keyword) = first_keyword.filter(|keyword| is_word(keyword, "let")) {
+            let message = "a condition can have one `let`, at its start: put a further one in a `guard` of its own";
+            return Cond::Rust(self.missing(keyword.span(), message));
+        }
         // The `&&` in `if a && b { .. } else { .. }` is not ours to split at.
-        if tokens.iter().any(|token| ["if", "match", "let"].iter().any(|word| is_word(token, word))) {
+        if first_keyword.is_some() {
             return Cond::Rust(Code(tokens));
         }
         for (operator, join) in [("||", Cond::Any as fn(_) -> _), ("&&", Cond::All)] {

@@ -2,7 +2,7 @@
 
 use super::arguments::duration;
 use super::{Arguments, Parser};
-use crate::ast::{After, Cond, Manner, Pacing, Pause, Reactive, Repeat};
+use crate::ast::{After, Cond, Manner, Order, Pacing, Pause, Reactive, Repeat};
 use crate::kinds::Kind;
 use crate::tokens::{self, Code, is_punct, is_word};
 use proc_macro2::{Span, TokenTree};
@@ -51,6 +51,23 @@ impl Reader<'_, '_> {
         }
         let written = self.required("a condition", "condition");
         self.parser.let_condition(&written.0)
+    }
+
+    pub fn decision(&mut self) -> Kind {
+        let cond = self.binding_condition();
+        self.refuse_reactive("write `switch(condition, reactive) { true => .., false => .. }`");
+        Kind::Decision(cond)
+    }
+
+    pub fn random_selector(&mut self) -> Kind {
+        self.refuse_reactive("put it last in a `selector(reactive)`, after the branches that may interrupt it");
+        Kind::Selector(Order::Random)
+    }
+
+    fn refuse_reactive(&mut self, advice: &str) {
+        if let Some(flag) = self.arguments.take_flags("reactive").first() {
+            self.parser.errors.at(flag.span(), format!("this node chooses once, on entry: {advice}"));
+        }
     }
 
     pub fn statements(&mut self) -> Kind {
@@ -107,6 +124,12 @@ impl Reader<'_, '_> {
         let understood = self.arguments.finish(errors);
         if let (Some((span, _)), true) = (margin.as_ref().or(rate.as_ref()), understood && !is_reactive) {
             errors.at(*span, "this is for a node that chooses again in each tick: add `reactive`");
+        }
+        if let Some((_, margin)) = margin.as_ref().filter(|(_, margin)| is_negative(margin)) {
+            errors.over(
+                margin.raw(),
+                "with a negative `margin`, two children would take turns in each tick: write 0 or more",
+            );
         }
         let (margin, polling_rate) = (margin.map(|(_, margin)| margin), rate.map(|(_, rate)| duration(errors, rate)));
         is_reactive.then_some(Reactive { margin, polling_rate })
@@ -172,9 +195,7 @@ impl Reader<'_, '_> {
         if let (None, Some((span, _)), true) = (&first, backoff.as_ref().or(max.as_ref()), understood) {
             errors.at(*span, "this needs a first pause to work on: add `pause = 100ms`");
         }
-        if let Some((_, factor)) = &backoff
-            && matches!(&factor.0[..], [minus, TokenTree::Literal(_)] if is_punct(minus, '-'))
-        {
+        if let Some((_, factor)) = backoff.as_ref().filter(|(_, factor)| is_negative(factor)) {
             errors.over(factor.raw(), "`backoff` multiplies the pause, so it cannot be negative");
         }
         match (first, every) {
@@ -191,4 +212,8 @@ impl Reader<'_, '_> {
             }
         }
     }
+}
+
+fn is_negative(number: &Code) -> bool {
+    matches!(&number.0[..], [minus, TokenTree::Literal(_)] if is_punct(minus, '-'))
 }

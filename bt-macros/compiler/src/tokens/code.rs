@@ -92,12 +92,6 @@ impl Code {
             if is_punct(bang, '!') && ["panic", "todo", "unreachable", "unimplemented"].iter().any(|word| is_word(name, word)))
     }
 
-    /// It as a value of this type. rustc reports a mismatch at the user's tokens, and names no function of ours.
-    pub fn typed(&self, ty: &str) -> TokenStream {
-        let ty = crate::quoting::located(&ident!("{ty}"), self.span());
-        code_at!(self.span()=> ({ let __value: __rt::#ty = #self; __value }))
-    }
-
     fn dangling_operator(&self) -> Option<&TokenTree> {
         let last = self.0.last()?;
         let closes_generics = is_punct(last, '>') && self.0.iter().any(|token| is_punct(token, '<'));

@@ -5,6 +5,7 @@
 
 mod code;
 pub mod durations;
+mod receivers;
 
 pub use code::Code;
 

@@ -20,6 +20,7 @@ mod items;
 mod keys;
 mod leaf;
 mod message;
+mod mistakes;
 mod observer;
 mod order;
 mod phase;
@@ -49,7 +50,7 @@ pub use {arming::*, call::*, control::*, counter::*, frame::*, halting::*, hooks
 #[cfg(feature = "alloc")]
 pub use {dynamic::*, future::*};
 pub use {items::*, keys::*, leaf::*, observer::*, order::*, phase::*, protocol::*, root::*, stamps::*, steps::*};
-pub use {sleeper::*, storage::*, subtree::*, tally::*, timers::*, values::*};
+pub use {mistakes::*, sleeper::*, storage::*, subtree::*, tally::*, timers::*, values::*};
 
 /// Brings into scope the methods that generated code relies on lookup order for.
 pub mod methods {

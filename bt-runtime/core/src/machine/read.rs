@@ -27,6 +27,7 @@ pub mod methods {
     pub use super::{KindData as _, KindDeciding as _};
     pub use super::{PeelNothing as _, PeelWrapper as _, ReadData as _, ReadRefused as _, ReadVerdict as _};
     pub use super::{Plain as _, ReadInline as _, ReadTooDeep as _};
+    pub use crate::machine::{CannotRun as _, CouldRun as _};
 }
 
 pub enum Peeled<T, E> {

@@ -99,13 +99,6 @@ pub fn count<N: Count>(node: &'static str, count: N) -> Fallible<u64> {
     Ok(count.try_into().unwrap_or(u64::MAX))
 }
 
-/// A duration is only ever added to a time, so it can saturate as times do.
-#[inline]
-#[must_use]
-pub fn nanos(duration: core::time::Duration) -> u64 {
-    crate::Time::from(duration).as_nanos()
-}
-
 /// Calls a closure, whose parameter's type is then known.
 #[inline(always)]
 pub fn apply<A, R>(argument: A, closure: impl FnOnce(A) -> R) -> R {
