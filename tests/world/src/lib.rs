@@ -33,7 +33,13 @@ impl World {
 
     /// Ticks at this many milliseconds. Returns the log, then `R`, `S`, `F`, `T` (timeout) or `E` (error).
     pub fn tick<V, E>(&mut self, tree: &mut impl Tree<Self, V, E>, millis: u64) -> String {
-        let letter = match tree.tick(self, Time::from_millis(millis)) {
+        let outcome = tree.tick(self, Time::from_millis(millis));
+        self.conclude(&outcome)
+    }
+
+    /// The log, then the outcome's letter.
+    pub fn conclude<V>(&mut self, outcome: &Outcome<V>) -> String {
+        let letter = match outcome {
             Outcome::Running => "R",
             Outcome::Success(_) => "S",
             Outcome::Failure(failure) if failure.is_timeout() => "T",
