@@ -104,3 +104,26 @@ fn a_hit_interrupts_and_many_events_make_one_step() {
     game.play(2);
     assert_eq!(game.diary(agent), "0 step, 100 step, 200 flinch");
 }
+
+#[test]
+fn an_action_that_awaits_an_event_with_a_waker_lets_its_agent_sleep() {
+    use std::task::{Poll, Waker};
+
+    #[action]
+    fn hear(#[event] heard: Option<&Stimulus>, #[waker] _: &Waker) -> Poll<()> {
+        heard.map_or(Poll::Pending, |_| Poll::Ready(()))
+    }
+
+    bt! {
+        #[event(Stimulus)]
+        tree Doze(cx: Cx<'_>) { parallel_race { hear; wait(1h) } note("up"); running }
+    }
+
+    let mut game = Game::new(Doze::plugin().on_message::<Thunder>());
+    let agent = game.spawn(Doze::new(), ());
+    game.play(1);
+    assert_eq!(game.ticks::<Doze>(agent, 4), 0);
+    game.world().write_message(Thunder);
+    game.play(1);
+    assert_eq!(game.diary(agent), "500 up");
+}

@@ -229,3 +229,17 @@ fn agents_that_a_panic_kept_from_their_tick_are_still_due() {
     catch_unwind(AssertUnwindSafe(|| crowd.tick(Time::from_millis(10), |_, _| panic!("on purpose")))).unwrap_err();
     assert_eq!(play(&mut crowd, [10]), ids[1..]);
 }
+
+#[test]
+fn the_crowd_carries_on_the_clean_up_of_an_agent_that_is_stopped() {
+    bt! { tree Work(villager: Villager) { try { running } finally { wait(20ms); do_chore } } }
+
+    let mut crowd = Crowd::new();
+    let id = crowd.insert(Work::new(), resting(0));
+    play(&mut crowd, [0]);
+    let (work, villager) = crowd.agent_mut(id).unwrap();
+    assert!(work.stop(villager, Time::from_millis(5)).is_running());
+    assert_eq!(play(&mut crowd, 6..25), []);
+    assert_eq!(play(&mut crowd, [25]), [id]);
+    assert_eq!(crowd.remove(id).unwrap().chores, [Time::from_millis(25)]);
+}
