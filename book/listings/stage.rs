@@ -6,7 +6,15 @@ struct Stage {
     armed: Key<bool>,
     heat: Key<u32>,
     target: Key<Option<char>>,
+    event: Option<char>,
     heard: Vec<String>,
+}
+
+impl Stage {
+    /// Gives the next tick an event.
+    fn send(&mut self, event: char) {
+        self.event = Some(event);
+    }
 }
 
 #[action(on_halt = halted)]
@@ -27,14 +35,17 @@ fn say(s: &mut Stage, words: &str) {
 
 /// A `main` that makes each change in turn, and ticks after it.
 macro_rules! timeline {
-    ($tree:ident, $s:ident: $($change:expr),*) => {
+    ($tree:ident $(.$send:ident)?, $s:ident: $($change:expr),*) => {
         fn main() {
             let (mut stage, mut tree) = (Stage::default(), $tree::new());
             let changes: &[(&str, fn(&mut Stage))] = &[$((stringify!($change), |$s| { let _ = &$s; $change })),*];
             let width = changes.iter().map(|(text, _)| text.len()).max().unwrap_or(0);
             for (second, (text, change)) in (0..).zip(changes) {
                 change(&mut stage);
-                let outcome = tree.tick(&mut stage, Time::from_secs(second));
+                let outcome = match stage.event.take() {
+                    $(Some(event) => tree.$send(&mut stage, Time::from_secs(second), &event),)?
+                    _ => tree.tick(&mut stage, Time::from_secs(second)),
+                };
                 if !outcome.is_running() {
                     stage.heard.push(format!("{:?}", outcome.status()));
                 }

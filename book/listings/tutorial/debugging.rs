@@ -3,6 +3,7 @@ use bt_runtime::prelude::*;
 
 const DOCK: i32 = 0;
 
+// ANCHOR: tree
 bt! {
     tree Cleaner(robot: Robot) {
         selector {
@@ -17,6 +18,7 @@ bt! {
         timeout(30s) { drive_to(spot); scrub }
     }
 }
+// ANCHOR_END: tree
 
 // ANCHOR: robot
 struct Robot {

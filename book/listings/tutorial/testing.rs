@@ -5,9 +5,9 @@ const DOCK: i32 = 0;
 
 bt! {
     tree Cleaner(robot: Robot) {
-        selector {
-            guard(cat_is_near, observer_abort = both) { running }
-            guard(low_battery, observer_abort = lower_priority) { drive_to(DOCK); charge }
+        selector(reactive) {
+            sequence(reactive) { cat_is_near; running }
+            guard(low_battery) { drive_to(DOCK); charge }
             sequence { let spot = nearest_dirt; Clean(spot) }
             drive_to(DOCK)
         }

@@ -30,7 +30,7 @@ bt! {
 
     tree Blink(machine: Machine, period: Duration) {
         finally(|machine| machine.outputs.lamp = false) {
-            forever(pause = period) { action(machine.outputs.lamp ^= true) }
+            forever(every = period) { action(machine.outputs.lamp ^= true) }
         }
     }
 }
@@ -61,10 +61,10 @@ fn hold_temperature(machine: &mut Machine, celsius: i16) -> Status {
 }
 
 // ANCHOR: pump
-#[action(on_halt = |machine, _| machine.outputs.pump = false)]
+#[action(on_exit = |machine, _| machine.outputs.pump = false)]
 fn pump(machine: &mut Machine, millilitres: u16, #[state] start: &mut Option<u16>) -> Status {
     let poured = machine.millilitres.wrapping_sub(*start.get_or_insert(machine.millilitres));
-    machine.outputs.pump = poured < millilitres;
-    if machine.outputs.pump { Status::Running } else { Status::Success }
+    machine.outputs.pump = true;
+    if poured < millilitres { Status::Running } else { Status::Success }
 }
 // ANCHOR_END: pump

@@ -12,13 +12,12 @@ const FRAME: Duration = Duration::from_millis(100);
 bt! {
     /// The branches are in order of priority: an earlier one interrupts a later one.
     tree Guard(post: Post) {
-        selector {
-            // Interrupts anything below it, and then rests until healed.
-            guard(hurt(40), observer_abort = lower_priority) { walk_to("flee", INFIRMARY); rest }
-            // Interrupts the patrol, and gives up when the thief is out of sight.
-            guard(bb_key_exists(post.thief), observer_abort = both) {
-                walk_to("chase", post.thief.unwrap_or(post.x));
-                fight
+        selector(reactive) {
+            guard(hurt(40)) { walk_to("flee", INFIRMARY); rest }
+            // Gives up when the thief is out of sight.
+            sequence(reactive) {
+                condition(post.thief.is_some());
+                sequence { walk_to("chase", post.thief.unwrap_or(post.x)); fight }
             }
             forever { walk_to("patrol", 20); wait(300ms); walk_to("patrol", 8); wait(300ms) }
         }
@@ -28,16 +27,16 @@ bt! {
 #[derive(Default)]
 struct Post {
     x: i32,
-    health: Key<u32>,
+    health: u32,
     /// Where the thief is, while in sight.
-    thief: Key<Option<i32>>,
+    thief: Option<i32>,
     doing: &'static str,
     aborted: Option<&'static str>,
 }
 
-#[condition(observe = [health])]
+#[condition]
 fn hurt(post: &Post, below: u32) -> bool {
-    *post.health < below
+    post.health < below
 }
 
 #[action(on_halt = report_abort)]
@@ -50,15 +49,15 @@ fn walk_to(post: &mut Post, purpose: &'static str, x: i32) -> Status {
 #[action(on_halt = report_abort)]
 fn fight(post: &mut Post) -> Status {
     post.doing = "fight";
-    *post.health = post.health.saturating_sub(15);
+    post.health = post.health.saturating_sub(15);
     Status::Running
 }
 
 #[action]
 fn rest(post: &mut Post) -> Status {
     post.doing = "rest";
-    *post.health = (*post.health + 15).min(100);
-    if *post.health == 100 { Status::Success } else { Status::Running }
+    post.health = (post.health + 15).min(100);
+    if post.health == 100 { Status::Success } else { Status::Running }
 }
 
 fn report_abort(post: &mut Post) {
@@ -68,10 +67,10 @@ fn report_abort(post: &mut Post) {
 /// What the thief does, whatever the guard decides.
 fn move_thief(post: &mut Post, frame: u32) {
     match frame {
-        6 => post.thief.set(Some(30)),
-        12 => post.thief.set(None),
-        20 => post.thief.set(Some(9)),
-        38 => post.thief.set(None),
+        6 => post.thief = Some(30),
+        12 => post.thief = None,
+        20 => post.thief = Some(9),
+        38 => post.thief = None,
         _ => {}
     }
 }
@@ -79,7 +78,7 @@ fn move_thief(post: &mut Post, frame: u32) {
 fn draw(post: &Post) -> String {
     let tile = |x| match x {
         _ if x == post.x => 'G',
-        _ if Some(x) == *post.thief => 'T',
+        _ if Some(x) == post.thief => 'T',
         INFIRMARY => '+',
         _ => '.',
     };
@@ -90,7 +89,7 @@ fn draw(post: &Post) -> String {
 
 /// Plays the scene, one line for each frame.
 fn scene() -> impl Iterator<Item = String> {
-    let (mut post, mut guard) = (Post { x: 8, health: Key::new(100), ..Post::default() }, Guard::new());
+    let (mut post, mut guard) = (Post { x: 8, health: 100, ..Post::default() }, Guard::new());
     (0..48).map(move |frame| {
         move_thief(&mut post, frame);
         post.aborted = None;
