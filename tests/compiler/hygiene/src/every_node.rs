@@ -21,6 +21,11 @@ macro_rules! every_node {
             *world.hp < below
         }
 
+        #[condition]
+        fn heard(_: &World, #[now] now: Time, #[event] event: ::std::option::Option<&i32>) -> ::std::primitive::bool {
+            event.is_some() && now > Time::ZERO
+        }
+
         fn stop(world: &mut World, left: &mut i32) {
             world.steps += *left;
         }
@@ -30,7 +35,7 @@ macro_rules! every_node {
         }
 
         /// Has every marked parameter.
-        #[action(on_halt = stop)]
+        #[action(on_halt = stop, on_exit = stop)]
         pub fn step(
             world: &mut World,
             #[state] left: &mut i32,
@@ -92,6 +97,14 @@ macro_rules! every_node {
                 repeat_n(one) { retry(2, when = Failure::is_timeout) { wait_until(true) } }
                 do_while(false) { retry_until_success { retry_until_failed { failure } } }
                 always_success { repeat_while(false) { repeat_until(true) { value(1) } } }
+                selector(reactive) { guard(heard) { running } hurt(-1); wait(0s..0s) }
+                sequence(reactive) { let steps: i32 = value(world.steps); action(world.steps = steps); step }
+                sequence(resume) { for_each(index: i32 in 0..one, every = 1s) { Twice(index, 0); step } }
+                utility_selector(reactive, margin = 0.5, polling_rate = 1s) { #[score = 1] step; #[score = one] step }
+                switch(world.steps: i32, reactive) { 0 => running, other => condition(other.is_positive()) }
+                guard(let steps @ 1..: i32 = world.steps.abs() && steps > 0, observer_abort = self) { step }
+                decision(let ::std::option::Option::Some(foe): ::std::option::Option<i32> = *world.foe) { value(foe) }
+                cooldown(1s..2s, after = failure) { condition(world.foe.is_none()) }
                 dyn(::std::boxed::Box::new(Idle::new()));
                 action(tidy(world););
                 yield picked + three
