@@ -148,3 +148,29 @@ fn leaves_and_trees_have_metadata() {
     assert_eq!(guard.attribute("observer_abort"), Some("self"));
     assert_eq!((guard.children[0].docs, guard.children[0].arguments), ("Checks health.", "0"));
 }
+
+#[test]
+fn a_hook_sees_the_generics_of_its_action() {
+    fn cancel<T>(w: &mut World) {
+        w.note(std::any::type_name::<T>());
+    }
+    fn count<const N: usize>(w: &mut World) {
+        w.note(N);
+    }
+    #[action(on_halt = cancel::<T>)]
+    fn order<T>(_: &World, _: T) -> Status {
+        Status::Running
+    }
+    #[action(on_halt = cancel::<T>, on_exit = count::<N>)]
+    fn orders<T, const N: usize>(_: &World) -> Status {
+        Status::Running
+    }
+    #[action(context = World, on_halt = cancel::<T>)]
+    async fn remote<T>(_item: T) {
+        std::future::pending::<()>().await;
+    }
+    let (mut world, mut tree) =
+        (World::default(), tree!(w { parallel { order(1_u8); orders::<char, 3>(); remote(true) } }));
+    assert_eq!(world.tick(&mut tree, 0), "R");
+    assert_eq!(world.halt(&mut tree), "u8 char 3 bool");
+}

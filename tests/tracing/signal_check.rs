@@ -4,6 +4,7 @@ use test_world::*;
 bt! {
     tree Forgetful(w: World) {
         selector {
+            #[allow(deprecated, reason = "the list is meant to be incomplete")]
             guard(*w.hp > w.plain, observer_abort = both, observe = [w.hp]) { act("fight", "R") }
             act("idle", "R")
         }
@@ -18,7 +19,7 @@ fn a_missed_change_is_reported_once_and_not_acted_on() {
     assert_eq!([w.tick(&mut tree, 7), w.tick(&mut tree, 8)], [".idle R", ".idle R"]);
 
     let (check, recorder) = tree.tracer();
-    let message = "tests/tracing/signal_check.rs:7:13: the condition of \
+    let message = "tests/tracing/signal_check.rs:8:13: the condition of \
         `guard(*w.hp > w.plain, observer_abort = both, observe = [w.hp])` changed by 7ms with no signal: \
         add what it reads to `observe`";
     assert_eq!(check.missed().collect::<Vec<_>>(), [message]);

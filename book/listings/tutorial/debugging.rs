@@ -42,6 +42,7 @@ fn low_battery(robot: &Robot) -> bool {
     robot.battery < 10 * robot.x + 20
 }
 
+#[allow(deprecated, reason = "the chapter hunts the bug that this warns of")]
 // ANCHOR: cat_is_near
 #[condition(observe = [cat])]
 fn cat_is_near(robot: &Robot) -> bool {

@@ -22,10 +22,12 @@ mod lookup;
 pub mod lower;
 pub mod parse;
 mod reading;
+mod reads;
 #[cfg(test)]
 mod tests;
 pub mod tokens;
 mod types;
+mod unused;
 
 pub use compile::{Features, node_metadata, trees};
 pub use leaf::{Role, expand as leaf};

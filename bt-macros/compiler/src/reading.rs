@@ -66,7 +66,8 @@ impl<'a> Reader<'a> {
         block.stmts.iter().map(ToTokens::to_token_stream).collect()
     }
 
-    fn error(&self, layer: usize) -> TokenStream {
+    /// A `ControlFlowError`, from an `Err` named `__error`.
+    pub fn error(&self, layer: usize) -> TokenStream {
         let node = self.node;
         let of = if layer < self.static_layers { code!(of) } else { code!(of_borrowed) };
         code_at!(self.span=> (&&&&&__rt::read::#of(&__error)).__error(#node, __error))

@@ -15,7 +15,11 @@ use alloc::vec::Vec;
 /// # use bt_runtime::prelude::*;
 /// struct Npc { hp: Key<u32>, limit: u32 }
 ///
-/// bt! { tree Hold(npc: Npc) { guard(*npc.hp > npc.limit, observe = [npc.hp], observer_abort = self) { running } } }
+/// impl Npc {
+///     fn is_well(&self) -> bool { *self.hp > self.limit }
+/// }
+///
+/// bt! { tree Hold(npc: Npc) { guard(npc.is_well(), observe = [npc.hp], observer_abort = self) { running } } }
 ///
 /// let (mut npc, mut hold) = (Npc { hp: Key::new(50), limit: 10 }, Traced::new(Hold::new(), SignalCheck::new()));
 /// hold.tick(&mut npc, Time::ZERO);

@@ -18,8 +18,14 @@ impl Emitter<'_, '_> {
 
     /// Turns an `Outcome<T>` named `__outcome` into an `Outcome<()>`.
     fn keep(&self, id: NodeId, value: Option<&Slot>) -> TokenStream {
-        let Some(value) = value else { return code!(__rt::discard(__outcome)) };
-        let span = self.layout[id].node.span;
+        let (span, kind) = (self.layout[id].node.span, &self.layout[id].node.kind);
+        let Some(value) = value else {
+            let leaf = kind.call().map(|call| self.alias(call));
+            let dropped =
+                crate::unused::dropped(leaf.as_ref().map_or(span, |leaf| leaf.span()), self.tree.is_generic());
+            let sifted = leaf.map(|leaf| code_at!(leaf.span()=> let __outcome = <#leaf>::sift(__outcome);));
+            return code!(#sifted #dropped);
+        };
         let store = self.store(id, value, &code_at!(span=> __value));
         code_at!(span=> __outcome.map(|__value| #store))
     }
@@ -64,8 +70,6 @@ impl Emitter<'_, '_> {
         let (leaf, entry, memory) = (self.node_alias(id), &self.layout[id], self.place(id.field(Part::Memory)));
         let (counter, variant, stop) =
             (self.counter(entry.region), self.stop_variant(id), names::stop_number(entry.stop()));
-        let check =
-            value.is_none().then(|| code_at!(leaf.span()=> <#leaf>::drops((&__rt::read::of(&__outcome)).__kind());));
         let (outcome, keep) = (self.outcome(id, call), self.keep(id, value));
         let body = code! {
             let __why = if <#leaf as __rt::Leaf>::IS_TEST || #counter.index() == #stop {
@@ -77,7 +81,6 @@ impl Emitter<'_, '_> {
             let __own = match &mut #counter { #variant(__own) => __own, _ => <#leaf as __rt::Leaf>::no_state() };
             let __memory = &mut #memory;
             #outcome
-            #check
             #keep
         };
         Function {

@@ -51,7 +51,10 @@ impl<'a> Emitter<'_, 'a> {
             }
             Site::Signals(signals) => return self.signals_site(id, signals),
 
-            Site::Test(cond) => Function::query(cond.uses(), &boolean, self.condition(cond)),
+            Site::Test(cond) => {
+                let (warnings, test) = (self.unobserved(node), self.condition(cond));
+                Function::query(cond.uses(), &boolean, code!(#warnings #test))
+            }
             Site::Bind(test, field) => {
                 Function::query(test.uses(), &boolean, self.let_condition(test, Some(self.place(*field))))
             }

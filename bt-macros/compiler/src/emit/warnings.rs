@@ -3,9 +3,11 @@
 //! A macro cannot warn, so this writes code with the user's spans that trips one of rustc's own lints. It can be allowed as usual.
 
 use super::Emitter;
-use crate::ast::Order;
+use crate::ast::{Cond, KeyTest, Order};
 use crate::ir::NodeId;
 use crate::kinds::Kind;
+use crate::reads;
+use crate::tokens::Code;
 use proc_macro2::{Ident, TokenStream};
 use quote::quote_spanned;
 
@@ -37,6 +39,32 @@ impl Emitter<'_, '_> {
         let note = format!("it does not abort the other children of a {advice}");
         let (lints, name) = (self.lint_levels(id), Ident::new("lower_priority", entry.node.span));
         Some(code!(#lints const _: () = { #[deprecated = #note] const fn lower_priority() {} #name() };))
+    }
+
+    /// A statement for a site of this node, if it is a guard that trusts its list.
+    pub(super) fn unobserved(&self, id: NodeId) -> Option<TokenStream> {
+        let Kind::Guard(guard) = &self.layout[id].node.kind else { return None };
+        let listed = guard.observe.as_ref().filter(|_| guard.polling_rate.is_none() && self.checked.is_sound)?;
+        let (context, operands) = (&self.tree.context.name, guard.watched().operands());
+        let (mut sources, mut read): (Vec<_>, Vec<&Code>) = (listed.iter().map(Code::raw).collect(), Vec::new());
+        for operand in operands {
+            match operand {
+                Cond::Leaf(call) => read.extend(&call.arguments),
+                Cond::Rust(test) => read.push(test),
+                Cond::Let(test) => read.push(&test.value),
+                Cond::Key(key, test) => {
+                    sources.push(key.raw());
+                    read.extend(if let KeyTest::Equals(other) | KeyTest::Greater(other) = test {
+                        Some(other)
+                    } else {
+                        None
+                    });
+                }
+                Cond::Not(_) | Cond::All(_) | Cond::Any(_) => {}
+            }
+        }
+        let read = read.into_iter().map(Code::raw);
+        reads::unobserved(&reads::reads(reads::parsed(&code!((#(#read,)*)))?, &[context]), &sources, &code!(#context))
     }
 
     fn unreachable_child(&self, id: NodeId) -> Option<TokenStream> {

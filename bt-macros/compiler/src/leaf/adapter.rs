@@ -8,7 +8,8 @@ use crate::diagnostics::Reported;
 use crate::quoting::{checked_alias, generated_visibility, located, number};
 use crate::reading::Mode;
 use crate::tokens::{self, name_of};
-use crate::{describe, types};
+use crate::unused::Sifting;
+use crate::{describe, reads, types};
 use proc_macro2::{Ident, TokenStream};
 use syn::spanned::Spanned;
 
@@ -69,7 +70,7 @@ impl Adapter<'_> {
     fn items(&self) -> (Option<syn::Type>, TokenStream) {
         let (leaf, signature) = (self.leaf, &self.function.signature);
         let (name, call) = (&signature.ident, self.call());
-        let Returns { aliases, value, given, written, outcome } = if leaf.role == Role::Condition {
+        let Returns { aliases, value, given, written, outcome, sifting } = if leaf.role == Role::Condition {
             // Nearly every condition returns a plain `bool`, and a debug build should not pay for the others.
             let is_plain = matches!(&signature.output, syn::ReturnType::Type(_, ty) if types::is_named(ty, &["bool"]));
             let test = if is_plain {
@@ -77,7 +78,7 @@ impl Adapter<'_> {
             } else {
                 returns::reader(&self.name, signature).answer(&call, &code!(__rt::bool))
             };
-            Returns { aliases: code!(), value: Some(code!(())), given: code!(()), written: None, outcome: test }
+            Returns::unit(test)
         } else {
             returns::returns(&self.name, signature, if leaf.as_value { Mode::AsValue } else { Mode::Usual }, &call)
         };
@@ -112,12 +113,7 @@ impl Adapter<'_> {
         // A control node is called in a `notify` too, since its children may take the event.
         let hears = self.hears() || leaf.role == Role::Control;
         constants.extend(code!(#has_state const HEARS: __rt::bool = #hears;));
-        if leaf.role != Role::Condition && !leaf.as_value && returns::hides_verdict(signature) {
-            methods.extend(code!(
-                #[inline]
-                pub fn drops(_: impl __rt::read::IsData) {}
-            ));
-        }
+        methods.extend(self.sift(&given, sifting));
 
         let (names_value, value) = (value.is_some(), value.unwrap_or(code!(__rt::Unnamed)));
         let stamps = Some(number(leaf.observe.len())).filter(|_| !leaf.observe.is_empty());
@@ -149,6 +145,20 @@ impl Adapter<'_> {
             impl #name { #methods }
         };
         (written, items)
+    }
+
+    /// The method `sift`, unless that of `Fallback` will do.
+    fn sift(&self, value: &TokenStream, sifting: Option<Sifting>) -> Option<TokenStream> {
+        let (generics, value, left, body) = if self.leaf.as_value {
+            (code!(<__Any>), code!(__Any), code!(()), code!(__rt::discard(__outcome)))
+        } else if self.leaf.role != Role::Condition && returns::hides_verdict(&self.function.signature) {
+            (code!(<__Any>), code!(__Any), code!(__rt::unused::Generic<__Any>), code!(__rt::unused::generic(__outcome)))
+        } else {
+            // By now a leaf that takes the event has used it up, so it is too late for that one to fail.
+            let Sifting { outcome, unread, .. } = sifting.filter(|_| !self.hears())?;
+            (code!(), value.clone(), unread, outcome)
+        };
+        Some(code!(#[inline] pub fn sift #generics(__outcome: __rt::Outcome<#value>) -> __rt::Outcome<#left> { #body }))
     }
 
     /// The type that the tree keeps for a marked parameter, and the definition of that type.
@@ -302,14 +312,32 @@ impl Adapter<'_> {
             let (name, generics) = (self.method_name("signals"), types::generics_for(context, generics));
             let ((generics, _, bounds), polled) =
                 (generics.split_for_impl(), self.is_volatile().then(|| code!(.polled())));
+            let warnings = self.unobserved();
             methods.extend(code! {
                 #[inline]
                 pub fn #name #generics(__cx: &#context, __waker: __rt::Option<&__rt::Waker>) -> __rt::Signals<<Self as __rt::Leaf>::Stamps> #bounds {
+                    #warnings
                     __rt::listed([#(#sources),*]) #polled
                 }
             });
         }
         methods
+    }
+
+    /// The fields of the context that its body plainly reads.
+    fn reads(&self) -> Vec<reads::Read> {
+        let context =
+            self.leaf.parameter(Source::Context).and_then(|context| syn::parse2(context.pattern.clone()).ok());
+        let Some((context, body)): Option<(Ident, _)> = context.zip(self.function.parsed_body()) else {
+            return Vec::new();
+        };
+        reads::reads(body, &[&context]).into_iter().filter(|read| !read.fields.is_empty()).collect()
+    }
+
+    fn unobserved(&self) -> Option<TokenStream> {
+        let context = &self.leaf.parameter(Source::Context).filter(|_| !self.is_volatile())?.pattern;
+        let sources: Vec<_> = self.leaf.observe.iter().map(|field| code!(#context.#field)).collect();
+        reads::unobserved(&self.reads(), &sources, &code!(__cx))
     }
 
     /// The function that boxes one of the leaf's futures.

@@ -6,6 +6,7 @@ use super::signature::Source;
 use crate::reading::{LAYERS, Mode, Reader};
 use crate::tokens::Code;
 use crate::types;
+use crate::unused::dropped;
 use proc_macro2::TokenStream;
 
 impl Adapter<'_> {
@@ -125,7 +126,8 @@ impl Adapter<'_> {
     fn halt(&self, hook: &Code, state: &TokenStream) -> TokenStream {
         let (call, reader) = (self.call_on_halt(hook, state), Reader::new(&self.name, hook.span()));
         let read = |returned| {
-            Some(reader.outcome(&returned, Mode::Usual, LAYERS)).map(|outcome| code!(__rt::discard(#outcome)))
+            let (outcome, dropped) = (reader.outcome(&returned, Mode::Usual, LAYERS), dropped(hook.span(), false));
+            code!({ let __outcome = #outcome; #dropped })
         };
         let now = read(code!(__now));
         if !self.features.alloc {

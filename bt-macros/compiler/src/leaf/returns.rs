@@ -2,7 +2,9 @@
 
 use super::Role;
 use crate::reading::{self, LAYERS, Mode, Reader};
-use crate::types::{argument_of, bare, borrows, generics_in, is_named};
+use crate::tokens::{mentions, name_of};
+use crate::types::{argument_of, bare, borrows, generics_in, is_named, last_segment};
+use crate::unused::{Sifting, dropped};
 use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::spanned::Spanned;
@@ -18,6 +20,14 @@ pub struct Returns {
     pub written: Option<syn::Type>,
     /// An `Outcome<#given>`.
     pub outcome: TokenStream,
+    /// How to read the results in its value, if nothing takes that.
+    pub sifting: Option<Sifting>,
+}
+
+impl Returns {
+    pub fn unit(outcome: TokenStream) -> Self {
+        Self { aliases: code!(), value: Some(code!(())), given: code!(()), written: None, outcome, sifting: None }
+    }
 }
 
 /// Whether it is the same type in every call.
@@ -54,7 +64,7 @@ fn without_value(wrapper: &syn::Type) -> syn::Type {
 
 /// Reads the result of `call`.
 pub fn returns(name: &str, signature: &syn::Signature, mode: Mode, call: &TokenStream) -> Returns {
-    let unit = |outcome| Returns { aliases: code!(), value: Some(code!(())), given: code!(()), written: None, outcome };
+    let unit = Returns::unit;
     let ty = match &signature.output {
         syn::ReturnType::Type(_, ty) if !matches!(bare(ty), syn::Type::Never(_)) => &**ty,
         syn::ReturnType::Type(..) => return unit(call.clone()),
@@ -77,26 +87,51 @@ pub fn returns(name: &str, signature: &syn::Signature, mode: Mode, call: &TokenS
             given: code!(__Value),
             written: Some(inner.clone()),
             outcome,
+            sifting: sifting(name, signature, mode),
         };
     }
-    let verdicts: &[_] = if matches!(mode, Mode::Usual) { &["Outcome", "Option"] } else { &["Outcome"] };
-    let value = argument_of(inner, verdicts).unwrap_or(inner);
-    if borrows(value) {
+    let value = written_value(ty, mode);
+    if !borrows(value) {
+        return Returns { value: None, given: code!(#value), ..unit(outcome) };
+    }
+    // No tree can take a value that borrows.
+    if matches!(mode, Mode::AsValue) {
         return unit(code!(__rt::discard(#outcome)));
     }
-    Returns { aliases: code!(), value: None, given: code!(#value), written: None, outcome }
+    let sifted = sifting(name, signature, mode).map(|Sifting { outcome, .. }| code!(let __outcome = #outcome;));
+    let is_generic =
+        signature.generics.type_params().any(|parameter| mentions(code!(#value)).contains(&name_of(&parameter.ident)));
+    let dropped = dropped(value.span(), is_generic);
+    unit(code!({ let __outcome = #outcome; #sifted #dropped }))
+}
+
+/// What is left of a return type without the wrappers that decide the leaf's result, going by their names.
+fn written_value(ty: &syn::Type, mode: Mode) -> &syn::Type {
+    let inner = std::iter::successors(Some(ty), |ty| argument_of(ty, &["Result", "Poll"])).last().unwrap_or(ty);
+    let verdicts: &[_] = if matches!(mode, Mode::Usual) { &["Outcome", "Option"] } else { &["Outcome"] };
+    argument_of(inner, verdicts).unwrap_or(inner)
+}
+
+fn sifting(name: &str, signature: &syn::Signature, mode: Mode) -> Option<Sifting> {
+    let (syn::ReturnType::Type(_, ty), Mode::Usual) = (&signature.output, mode) else { return None };
+    let value = written_value(ty, mode);
+    let is_verdict = std::iter::successors(Some(&**ty), |ty| argument_of(ty, &["Result", "Poll"]))
+        .any(|layer| last_segment(layer, &["Status", "Result", "Outcome"]).is_some() && std::ptr::eq(layer, value));
+    let static_layers = usize::from(is_fixed(value, &signature.generics));
+    Sifting::of(value, &Reader { node: name, span: value.span(), static_layers }).filter(|_| !is_verdict)
 }
 
 /// A constant expression: whether a call can leave the leaf running. It uses [`Returns::aliases`].
 pub fn can_run(signature: &syn::Signature) -> TokenStream {
-    if signature.asyncness.is_some() { code!(true) } else { in_any_layer(signature, &code!(RUNS)) }
+    let holds_running = sifting("", signature, Mode::Usual).is_some_and(|sifting| sifting.can_run);
+    if signature.asyncness.is_some() || holds_running { code!(true) } else { in_any_layer(signature, &code!(RUNS)) }
 }
 
 /// The same for whether a call can give an error, other than by panicking.
 pub fn can_err(signature: &syn::Signature, role: Role) -> TokenStream {
     match &signature.output {
         syn::ReturnType::Type(_, ty) if is_named(ty, &["bool"]) => code!(false),
-        _ if role == Role::Condition => code!(true),
+        _ if role == Role::Condition || sifting("", signature, Mode::Usual).is_some() => code!(true),
         _ => in_any_layer(signature, &code!(ERRS)),
     }
 }

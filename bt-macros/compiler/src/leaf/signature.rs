@@ -76,6 +76,12 @@ impl Function {
         function.parse2(item).ok().filter(|function| !is_punct(&function.body, ';'))
     }
 
+    /// Under an `if`, since braces around a lone field would say that it cannot be borrowed.
+    pub fn parsed_body(&self) -> Option<syn::Expr> {
+        let body = &self.body;
+        crate::reads::parsed(&code!(if true #body))
+    }
+
     /// Whether trees in other modules may use it, and so must not see its private types.
     pub fn is_shared(&self) -> bool {
         !matches!(self.visibility, syn::Visibility::Inherited)

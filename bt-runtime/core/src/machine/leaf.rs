@@ -145,9 +145,11 @@ pub trait Fallback: Leaf + Sized {
         Signals::UNREADABLE
     }
 
-    /// Is told what kind of value is being dropped. A leaf that returns a generic type takes only data.
+    /// Reads the results in a value that nothing takes, and leaves what has still to be checked.
     #[inline(always)]
-    fn drops<Kind>(_: Kind) {}
+    fn sift<V>(outcome: Outcome<V>) -> Outcome<V> {
+        outcome
+    }
 
     /// When it wants a tick while it runs.
     #[inline(always)]

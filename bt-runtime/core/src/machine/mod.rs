@@ -35,6 +35,8 @@ mod storage;
 mod subtree;
 mod tally;
 mod timers;
+mod unobserved;
+pub mod unused;
 mod values;
 
 pub use crate::step::{Exchange, Step};
@@ -50,7 +52,7 @@ pub use {arming::*, call::*, control::*, counter::*, frame::*, halting::*, hooks
 #[cfg(feature = "alloc")]
 pub use {dynamic::*, future::*};
 pub use {items::*, keys::*, leaf::*, observer::*, order::*, phase::*, protocol::*, root::*, stamps::*, steps::*};
-pub use {mistakes::*, sleeper::*, storage::*, subtree::*, tally::*, timers::*, values::*};
+pub use {mistakes::*, sleeper::*, storage::*, subtree::*, tally::*, timers::*, unobserved::*, values::*};
 
 /// Brings into scope the methods that generated code relies on lookup order for.
 pub mod methods {
@@ -59,6 +61,8 @@ pub mod methods {
     pub use super::probe::Otherwise as _;
     pub use super::read::methods::*;
     pub use super::sleeper::HoldsNoPoll as _;
+    pub use super::unobserved::MayCoverAnything as _;
+    pub use super::unused::methods::*;
     pub use super::{Counter as _, Fallback as _, ViewCopy as _, ViewRef as _};
     pub use super::{EndsAtOnce as _, IsNoFuture as _, MayLinger as _};
 }

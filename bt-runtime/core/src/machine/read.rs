@@ -24,7 +24,6 @@ pub fn of<T>(_: &T) -> Of<T> {
 /// Brings every method of this module into scope.
 pub mod methods {
     pub use super::{FromAny as _, FromBoxed as _, FromDebug as _, FromDisplay as _, FromError as _, FromWrapper as _};
-    pub use super::{KindData as _, KindDeciding as _};
     pub use super::{PeelNothing as _, PeelWrapper as _, ReadData as _, ReadRefused as _, ReadVerdict as _};
     pub use super::{Plain as _, ReadInline as _, ReadTooDeep as _};
     pub use crate::machine::{CannotRun as _, CouldRun as _};
@@ -209,44 +208,6 @@ pub trait ReadData<T> {
 }
 
 impl<T, Mode> ReadData<T> for Reading<T, Mode> {}
-
-// A generic function cannot see what its `T` is, so the tree that calls it makes sure that no verdict is lost.
-
-pub struct Data;
-pub struct Deciding<T>(PhantomData<T>);
-
-#[diagnostic::on_unimplemented(
-    message = "this leaf returns a generic type, so the tree would take a failure in it for plain data",
-    label = "here that type can say that it failed",
-    note = "spell out the return type, as in `-> Result<T, E>` or `-> Status`; if it is data, write `#[action(value)]`"
-)]
-pub trait IsData {}
-
-#[diagnostic::do_not_recommend]
-impl IsData for Data {}
-
-pub trait KindDeciding<T> {
-    #[inline(always)]
-    fn __kind(&self) -> Deciding<T> {
-        Deciding(PhantomData)
-    }
-}
-
-impl KindDeciding<bool> for Of<Outcome<bool>> {}
-impl KindDeciding<Status> for Of<Outcome<Status>> {}
-impl<T> KindDeciding<Option<T>> for Of<Outcome<Option<T>>> {}
-impl<T> KindDeciding<Outcome<T>> for Of<Outcome<Outcome<T>>> {}
-impl<T> KindDeciding<Poll<T>> for Of<Outcome<Poll<T>>> {}
-impl<T, E> KindDeciding<Result<T, E>> for Of<Outcome<Result<T, E>>> {}
-
-pub trait KindData {
-    #[inline(always)]
-    fn __kind(&self) -> Data {
-        Data
-    }
-}
-
-impl<T> KindData for &Of<T> {}
 
 // The ways to keep an `Err`, from the one that keeps most to the one that keeps least.
 
