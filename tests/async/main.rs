@@ -1,5 +1,6 @@
 mod actions;
 mod blocking;
+mod borrowing;
 mod cancellation;
 mod errors;
 mod fairness;

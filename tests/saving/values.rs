@@ -15,6 +15,29 @@ macro_rules! holding {
     }};
 }
 
+#[test]
+fn a_binding_is_saved_as_it_has_been_changed_and_not_once_it_is_moved() {
+    bt! {
+        #[derive(Serialize, Deserialize)]
+        tree Gives(given: Vec<String>) -> u32 {
+            let mut count: u32 = value(1);
+            let name: String = value("a".to_owned());
+            action(count += 1; given.push(move name););
+            switch(Some("b".to_owned()): Option<String>) {
+                Some(name) => { action(given.push(move name);); wait(1s) }
+                None => failure,
+            }
+            yield count
+        }
+    }
+    let (mut tree, mut given) = (Gives::new(), Vec::new());
+    assert!(tree.tick(&mut given, Time::ZERO).is_running());
+    for format in FORMATS {
+        assert_eq!(format.round_trip(&tree).tick(&mut given, Time::from_millis(1000)), Outcome::Success(2));
+    }
+    assert_eq!(given, ["a", "b"]);
+}
+
 macro_rules! assert_survives {
     ($ty:ty, $value:expr) => {
         let (value, tree): ($ty, _) = ($value, holding!($ty, $value));

@@ -1,6 +1,7 @@
 //! Trees as they are written.
 
 use crate::kinds::Kind;
+use crate::tokens::access::replace_mentions;
 use crate::tokens::{Code, is_capitalised, name_of};
 use proc_macro2::{Ident, Span, TokenStream};
 
@@ -180,6 +181,8 @@ pub struct Pattern {
     /// The same, with `ref` on each variable.
     pub by_reference: TokenStream,
     pub variables: Vec<Ident>,
+    /// Those that are declared `mut`.
+    pub mutable: Vec<Ident>,
 }
 
 /// The use of a leaf, a control node or a subtree.
@@ -267,6 +270,20 @@ impl Tree {
     }
 }
 
+impl Pattern {
+    /// `_`.
+    pub fn wildcard() -> Self {
+        Self { written: code!(_), by_reference: code!(_), variables: Vec::new(), mutable: Vec::new() }
+    }
+
+    /// With `ref mut` on each variable.
+    pub(crate) fn by_mutable_reference(&self) -> TokenStream {
+        let tokens: Vec<_> = self.by_reference.clone().into_iter().collect();
+        let replaced = replace_mentions(&tokens, &mut |mention| (mention.name == "ref").then(|| code!(ref mut)));
+        replaced.unwrap_or(tokens).into_iter().collect()
+    }
+}
+
 impl Guard {
     /// The user's tokens that its observer evaluates.
     pub fn uses(&self) -> TokenStream {
@@ -314,11 +331,12 @@ impl Let {
 impl Cond {
     /// The user's expressions in it.
     pub fn uses(&self) -> TokenStream {
+        let listed = |codes: &[&Code]| codes.iter().flat_map(|code| code.raw().into_iter().chain(code!(,))).collect();
         let uses = |operand: &Self| match operand {
             Self::Leaf(call) => call.uses(),
-            Self::Key(key, KeyTest::Equals(other) | KeyTest::Greater(other)) => code!(#key, #other,),
-            Self::Key(code, KeyTest::Exists) | Self::Rust(code) => code!(#code,),
-            Self::Let(test) => test.value.raw().into_iter().chain(code!(,)).collect(),
+            Self::Key(key, KeyTest::Equals(other) | KeyTest::Greater(other)) => listed(&[key, other]),
+            Self::Key(code, KeyTest::Exists) | Self::Rust(code) => listed(&[code]),
+            Self::Let(test) => listed(&[&test.value]),
             Self::Not(_) | Self::All(_) | Self::Any(_) => code!(),
         };
         self.operands().into_iter().map(uses).collect()

@@ -2,6 +2,7 @@
 //!
 //! What depends on a leaf's signature or on a subtree is beyond one macro. `emit` has rustc check that.
 
+mod borrows;
 mod reactive;
 mod structure;
 mod values;
@@ -19,6 +20,8 @@ pub struct Checked<'a> {
     pub bindings: BTreeMap<NodeId, Ty<'a>>,
     /// The switches whose variables are used, though they have no type to store them by.
     pub untyped: BTreeMap<NodeId, Reported>,
+    /// The nodes that move or borrow a binding which they may not.
+    pub refused: BTreeMap<NodeId, Reported>,
     /// The leaves, inline actions, control nodes and subtrees that must end in the tick that enters them.
     pub instant: Vec<NodeId>,
     /// Whether no mistake has been found so far.
@@ -28,7 +31,8 @@ pub struct Checked<'a> {
 pub fn tree<'a>(layout: &Layout<'a>, errors: &mut Errors) -> Checked<'a> {
     let (bindings, untyped) = (values::binding_types(layout, errors), values::untyped_switches(layout, errors));
     let instant = reactive::earlier_children_end_at_once(layout, errors);
-    Checked { bindings, untyped, instant, is_sound: errors.count() == 0 }
+    let refused = borrows::refused_nodes(layout, errors);
+    Checked { bindings, untyped, refused, instant, is_sound: errors.count() == 0 }
 }
 
 pub use reactive::regroup;

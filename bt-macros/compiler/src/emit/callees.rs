@@ -298,12 +298,16 @@ impl Emitter<'_, '_> {
 
     /// A call of a leaf. The arguments come first, so that they may read the context before it is lent.
     pub(super) fn call_leaf(&self, call: &Call, more: &TokenStream) -> TokenStream {
+        self.call_leaf_with(call, &call.arguments, more)
+    }
+
+    pub(super) fn call_leaf_with(&self, call: &Call, arguments: &[tokens::Code], more: &TokenStream) -> TokenStream {
         let (alias, span) = (self.alias(call), call.name.span());
         let method = match call.usage {
             Usage::Condition => code_at!(span=> test),
             _ => code_at!(span=> call),
         };
-        let (turbofish, arguments, cx) = (&call.turbofish, &call.arguments, self.context_at(span));
+        let (turbofish, cx) = (&call.turbofish, self.context_at(span));
         code_at!(span=> <#alias>::#method #turbofish(#(#arguments,)* #cx, #more))
     }
 

@@ -157,7 +157,10 @@ impl Emitter<'_, '_> {
                 let node = names::node_number(*node);
                 code!(__rt::halter(&#place).silences(#node))
             }
-            Query::Full => code!(#place.is_some()),
+            Query::Full => {
+                let value = self.shared_or_stored(field).unwrap_or(place);
+                code!(#value.is_some())
+            }
             Query::Elapsed => code!(__frame.has_reached(#place)),
             Query::CountsDown => code!(__rt::count_down(&mut #place)),
             Query::JustLost => {

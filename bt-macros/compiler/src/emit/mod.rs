@@ -11,6 +11,7 @@ mod conditions;
 mod counters;
 mod expressions;
 mod inspect;
+mod loans;
 mod machine;
 mod metadata;
 mod names;

@@ -1,5 +1,6 @@
 //! The sites that call leaves, control nodes and scripts.
 
+use super::loans::Loans;
 use super::sites::Function;
 use super::{Emitter, names};
 use crate::ast::Call;
@@ -31,26 +32,27 @@ impl Emitter<'_, '_> {
     }
 
     pub(super) fn inline_site(&self, id: NodeId, rust: &Code, value: Option<&Slot>) -> Function {
+        let (uses, rust) = (rust.raw(), self.with_places(id, rust));
         let mut returned = code_at!(rust.span()=> { #rust });
         if self.checked.instant.contains(&id) {
             returned = code_at!(rust.span()=> { let __returned = #returned; (&__rt::read::of(&__returned)).__ends_at_once(); __returned });
         }
         let outcome = Reader::new(self.layout[id].node.name(), rust.span()).outcome(&returned, Mode::Inline, LAYERS);
         let keep = self.keep(id, value);
-        Function {
-            uses: rust.raw(),
-            body: code!(let __outcome = #outcome; #keep),
-            returns: code!(__rt::Outcome),
-            is_effect: true,
-        }
+        Function { uses, body: code!(let __outcome = #outcome; #keep), returns: code!(__rt::Outcome), is_effect: true }
     }
 
     /// Declares `__outcome`, from a call of the node or of one of its hooks. It sees `__own` and `__memory`.
-    fn outcome(&self, id: NodeId, call: Option<&Call>) -> TokenStream {
+    fn outcome(&self, id: NodeId, call: Option<&Call>, loans: &Loans) -> TokenStream {
         let (leaf, has_children) = (self.node_alias(id), self.has_children(id));
         let (span, cx) = (leaf.span(), self.context_at(leaf.span()));
         let called = match call {
-            Some(call) => self.call_leaf(call, &if has_children { code!(__children, __slots) } else { code!(__slots) }),
+            Some(call) if has_children => self.call_leaf(call, &code!(__children, __slots)),
+            Some(call) => {
+                let (before, views) = (&loans.before, self.views(id, &loans.uses));
+                let call = self.call_leaf_with(call, &loans.arguments, &code!(__slots));
+                code!({ #before #views #call })
+            }
             None => {
                 let (metadata, children) = (
                     names::script_metadata(id),
@@ -59,10 +61,15 @@ impl Emitter<'_, '_> {
                 code_at!(span=> <#leaf>::run(&#metadata, #cx, #children, __slots))
             }
         };
-        let resumed = code_at!(span=> <#leaf>::resume(#cx, &mut __slots));
+        let (mut resumed, returns) = (code_at!(span=> <#leaf>::resume(#cx, &mut __slots)), &loans.returns);
+        if !returns.is_empty() {
+            resumed =
+                code!(({ let __resumed = __rt::lending::<#leaf, _>(|| #resumed); #returns __rt::rethrown(__resumed) }));
+        }
         code! {
             let mut __slots = __rt::Slots { state: __own, memory: __memory, input: __input, why: __why, generics: __rt::PhantomData };
             let __outcome = match #resumed { __rt::Some(__outcome) => __outcome, __rt::None => #called };
+            #returns
         }
     }
 
@@ -70,7 +77,8 @@ impl Emitter<'_, '_> {
         let (leaf, entry, memory) = (self.node_alias(id), &self.layout[id], self.place(id.field(Part::Memory)));
         let (counter, variant, stop) =
             (self.counter(entry.region), self.stop_variant(id), names::stop_number(entry.stop()));
-        let (outcome, keep) = (self.outcome(id, call), self.keep(id, value));
+        let loans = call.map(|call| self.loans(id, call)).unwrap_or_default();
+        let (outcome, keep) = (self.outcome(id, call, &loans), self.keep(id, value));
         let body = code! {
             let __why = if <#leaf as __rt::Leaf>::IS_TEST || #counter.index() == #stop {
                 __why
@@ -101,8 +109,11 @@ impl Emitter<'_, '_> {
             self.place(id.field(Part::Memory)),
             call.map(Call::uses).unwrap_or_default(),
         );
-        let (views, outcome, keep) =
-            (self.detached_views(id, &uses), self.propagating(id, self.outcome(id, call), &uses), self.keep(id, value));
+        let (views, outcome, keep) = (
+            self.detached_views(id, &uses),
+            self.propagating(id, self.outcome(id, call, &Loans::default()), &uses),
+            self.keep(id, value),
+        );
         let (node, length, label) = (names::node_number(id), number(entry.children.len()), entry.node.name());
         let (cx, host, surroundings, lints) =
             (&self.tree.context.name, self.host_bound(), self.surroundings(), self.lint_levels(id));

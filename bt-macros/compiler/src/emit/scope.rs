@@ -1,10 +1,13 @@
 //! How the user's code gets at the bindings that it names.
 
 use super::Emitter;
-use crate::ir::{NodeId, Part};
+use crate::ast::Pattern;
+use crate::ir::{FieldId, NodeId, Part};
 use crate::kinds::Kind;
-use crate::layout::{Bound, Holder};
+use crate::layout::{Access, Bound, Holder};
 use crate::quoting::mention;
+use crate::tokens::access::{Form, mentions_in, replace_mentions};
+use crate::tokens::{Code, name_of};
 use proc_macro2::{Ident, TokenStream};
 
 /// Turns references into what users see: a copy if the type is `Copy`.
@@ -12,6 +15,12 @@ pub fn view<'a>(variables: impl IntoIterator<Item = &'a Ident>) -> TokenStream {
     let variables: Vec<_> = variables.into_iter().collect();
     let mention = mention(variables.iter().copied());
     code!(#(let #variables = (&__rt::View(#variables)).__view();)* #mention)
+}
+
+/// Counts as a use of the variables of a pattern as it is written, and as a change of those that are `mut`.
+pub fn mention_all(pattern: &Pattern) -> TokenStream {
+    let (mention, mutable) = (mention(&pattern.variables), &pattern.mutable);
+    code!(#mention #(let _ = &mut #mutable;)*)
 }
 
 impl Emitter<'_, '_> {
@@ -28,6 +37,40 @@ impl Emitter<'_, '_> {
         })
     }
 
+    /// The variables of a binding that a node's code moves or changes, other than by lending them.
+    fn taken_by(&self, id: NodeId, field: FieldId, access: Access) -> Vec<&Ident> {
+        let uses = self.layout.uses_at(id).iter().filter(|used| used.field() == Some(field));
+        uses.filter(|used| used.access == access && !used.is_lent).filter_map(|used| Some(used.variable?.1)).collect()
+    }
+
+    /// A node's code, made to fit its views: a variable that it changes is a `&mut` there, but is written as a place.
+    pub(super) fn with_places(&self, id: NodeId, code: &Code) -> Code {
+        let may_change = self.layout.uses_at(id).iter().any(|used| used.access == Access::Change);
+        if !may_change || self.checked.refused.contains_key(&id) {
+            return code.clone();
+        }
+        let replaced = replace_mentions(&code.0, &mut |mention| {
+            let name = &mention.name;
+            let (Holder::Field { field, .. }, variable) = self.layout.resolve(id, name, false)? else { return None };
+            let is_changed = self.taken_by(id, field, Access::Change).contains(&variable);
+            match mention.form {
+                _ if mention.is_receiver || !is_changed || !self.taken_by(id, field, Access::Move).is_empty() => None,
+                Form::Changed => Some(code_at!(name.span()=> (*#name))),
+                _ => Some(code_at!(name.span()=> (&__rt::View(&*#name)).__view())),
+            }
+        });
+        replaced.map_or_else(|| code.clone(), Code)
+    }
+
+    /// Matches a stored value with a form of its pattern.
+    pub(super) fn unpack(&self, field: FieldId, pattern: &TokenStream, value: &TokenStream) -> TokenStream {
+        if field.part == Part::Bound && !matches!(self.layout[field.node].node.kind, Kind::Loop(..)) {
+            code!(let (#pattern) = #value else { __rt::corrupt() };)
+        } else {
+            code!(let #pattern = #value;)
+        }
+    }
+
     fn declare(&self, id: NodeId, code: &TokenStream, finish: impl Fn(&[&Ident]) -> TokenStream) -> TokenStream {
         let mut declarations = TokenStream::new();
         for Bound { holder, variables } in self.layout.named(id, code) {
@@ -39,15 +82,13 @@ impl Emitter<'_, '_> {
                     declarations.extend(code!(let __Params(#(ref #names),*) = *__rt::bound(#parameters);));
                     names
                 }
-                Holder::Field { field, pattern, owner } => {
-                    let (by_reference, place) = (&pattern.by_reference, self.place(field));
-                    let may_not_match =
-                        field.part == Part::Bound && !matches!(self.layout[owner].node.kind, Kind::Loop(..));
-                    declarations.extend(if may_not_match {
-                        code!(let (#by_reference) = *__rt::bound(&#place) else { __rt::corrupt() };)
-                    } else {
-                        code!(let #by_reference = *__rt::bound(&#place);)
-                    });
+                Holder::Field { .. } if self.checked.refused.contains_key(&id) => continue,
+                Holder::Field { field, pattern, .. } => {
+                    if let Some(taken) = self.take(id, field, pattern) {
+                        declarations.extend(taken);
+                        continue;
+                    }
+                    declarations.extend(self.unpack(field, &pattern.by_reference, &self.read(field, variables[0])));
                     pattern.variables.iter().collect()
                 }
                 Holder::Untyped(switch) => {
@@ -59,6 +100,46 @@ impl Emitter<'_, '_> {
             declarations.extend(mention(all.into_iter().filter(|variable| !variables.contains(variable))));
             declarations.extend(finish(&variables));
         }
+        if let Some(reported) = self.checked.refused.get(&id) {
+            let (uses, mentions) = (self.layout.uses_at(id), mentions_in(code.clone()));
+            let names = uses.iter().map(|used| &used.name).filter(|name| mentions.iter().any(|own| own.name == **name));
+            declarations.extend(code!(#(let #names = #reported;)*));
+        }
         declarations
+    }
+
+    /// The place of a binding's value, for code that only reads it.
+    fn read(&self, field: FieldId, variable: &Ident) -> TokenStream {
+        let (place, name) = (self.place(field), name_of(variable));
+        match self.shared_or_stored(field) {
+            None if !self.layout.is_ever_moved(field) => code!(*__rt::bound(&#place)),
+            value => {
+                let value = value.unwrap_or(code!(#place.as_ref()));
+                code!(*__rt::present(#value, #name))
+            }
+        }
+    }
+
+    /// Declares all the variables of a binding, if the node moves or changes one.
+    fn take(&self, id: NodeId, field: FieldId, pattern: &Pattern) -> Option<TokenStream> {
+        let (moved, changed) = (self.taken_by(id, field, Access::Move), self.taken_by(id, field, Access::Change));
+        let (place, name) = (self.place(field), name_of(moved.first().or(changed.first())?));
+        let mut declarations = if moved.is_empty() {
+            self.unpack(field, &pattern.by_mutable_reference(), &code!(*__rt::present(#place.as_mut(), #name)))
+        } else {
+            let node = self.layout[id].node.name();
+            let unpacked = self.unpack(field, &pattern.written, &code!(__moved));
+            let mention = mention_all(pattern);
+            code!(let __rt::Some(__moved) = #place.take() else { return __rt::Erring::moved(#node, #name) }; #unpacked #mention)
+        };
+        for variable in &pattern.variables {
+            let (borrow, view) = (if moved.is_empty() { code!(&*) } else { code!(&) }, view([variable]));
+            declarations.extend(if moved.contains(&variable) || changed.contains(&variable) {
+                mention([variable])
+            } else {
+                code!(let #variable = #borrow #variable; #view)
+            });
+        }
+        Some(declarations)
     }
 }

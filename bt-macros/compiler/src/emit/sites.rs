@@ -4,7 +4,7 @@
 
 use super::Emitter;
 use super::expressions::pattern;
-use super::scope::view;
+use super::scope::{mention_all, view};
 use crate::ast::{Arm, Pattern};
 use crate::ir::{FieldId, NodeId, Site, SiteId, Slot};
 use crate::kinds::Kind;
@@ -95,11 +95,14 @@ impl<'a> Emitter<'_, 'a> {
 
             // The `if` keeps what follows a `todo!();` from being unreachable.
             Site::Statements(rust) => {
-                Function::effect(rust.raw(), &unit, code_at!(rust.span()=> if true { #rust; } __rt::Ok(())))
+                let statements = self.with_places(node, rust);
+                Function::effect(rust.raw(), &unit, code_at!(rust.span()=> if true { #statements; } __rt::Ok(())))
             }
-            Site::Value { value, into, moved } => {
-                Function::effect(value.raw(), &unit, self.value(node, value, into.as_ref(), moved))
-            }
+            Site::Value { value, into, moved } => Function::effect(
+                value.raw(),
+                &unit,
+                self.value(node, &self.with_places(node, value), into.as_ref(), moved),
+            ),
             Site::Items(items, field) => {
                 let (place, holder) = (self.place(*field), self.items_type(node));
                 let ty = if let Kind::Loop(crate::ast::Repeat::ForEach { item, .. }, _) = &self.layout[node].node.kind {
@@ -151,8 +154,10 @@ impl<'a> Emitter<'_, 'a> {
     ) -> TokenStream {
         let Function { uses, body, returns, is_effect } = function;
         let (name, cx, context) = (self.site_name(id), &self.tree.context.name, &self.tree.context.ty);
-        let (views, body, lints) =
-            (self.views(id.node, uses), self.propagating(id.node, body.clone(), uses), self.lint_levels(id.node));
+        // A leaf's arguments may be gone after its first call, so it has its views only where it evaluates them.
+        let views =
+            (!matches!(self.program.sites.get(&id), Some(Site::Node { .. }))).then(|| self.views(id.node, uses));
+        let (body, lints) = (self.propagating(id.node, body.clone(), uses), self.lint_levels(id.node));
         let mention = mention([cx]);
         let (parameter, narrowed) =
             if *is_effect { (code!(#cx), code!()) } else { (code!(__cx), code!(let #cx: &#context = __cx;)) };
@@ -173,8 +178,7 @@ impl<'a> Emitter<'_, 'a> {
 
     fn value(&self, id: NodeId, value: &Code, into: Option<&Slot>, moved: &[(&Pattern, FieldId)]) -> TokenStream {
         let moves = moved.iter().map(|(pattern, field)| {
-            let (written, value, mention) =
-                (&pattern.written, self.taken(field.node, *field), mention(&pattern.variables));
+            let (written, value, mention) = (&pattern.written, self.taken(field.node, *field), mention_all(pattern));
             code!(let #written = #value; #mention)
         });
         let statement = into.map_or_else(|| code!(let __value = #value;), |into| self.store(id, into, &code!(#value)));

@@ -58,8 +58,12 @@ fn owner(is_lasting: bool) -> TokenStream {
 
 impl Emitter<'_, '_> {
     pub(super) fn place(&self, field: FieldId) -> TokenStream {
-        let (owner, name) = (owner(self.program.fields[&field].is_lasting), names::field(field));
+        let (owner, name) = (self.owner_of(field), names::field(field));
         code!(#owner.#name)
+    }
+
+    pub(super) fn owner_of(&self, field: FieldId) -> TokenStream {
+        owner(self.program.fields[&field].is_lasting)
     }
 
     pub(super) fn is_lasting(&self, region: RegionId) -> bool {
@@ -144,9 +148,13 @@ impl Emitter<'_, '_> {
             fields.push((names::counter(region), code!(#ty), code!(#ty::Idle)));
         }
         let own = self.program.fields.iter().filter(|(_, field)| field.is_lasting == is_lasting);
-        fields.extend(
-            own.filter_map(|(&id, field)| Some((names::field(id), self.field_type(id, field)?, blank.clone()))),
-        );
+        for (&id, field) in own {
+            fields.extend(self.field_type(id, field).map(|ty| (names::field(id), ty, blank.clone())));
+            if let (Holds::Values(ty), false) = (&field.holds, self.layout.uses_of(id).is_empty()) {
+                let held = self.stored_type(id.node, ty);
+                fields.extend(self.ways_back(id, &held).map(|(name, ty)| (name, ty, blank.clone())));
+            }
+        }
         if !self.tree.parameters.is_empty() {
             // Armed observers need them after the run.
             let is_here = if is_lasting { code!(__TRAITS.arms) } else { code!(!__TRAITS.arms) };

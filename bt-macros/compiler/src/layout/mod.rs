@@ -5,8 +5,10 @@
 //! running?" is a range test.
 
 mod scopes;
+mod uses;
 
 pub use scopes::{Bound, Holder};
+pub use uses::{Access, Use, When};
 
 use crate::ast::{Manner, Node, Order, Tree};
 use crate::ir::{NodeId, RegionId, StopId};
@@ -14,6 +16,7 @@ use crate::kinds::{Can, Description, Kind, Regions, Stopping};
 use scopes::Scopes;
 use std::collections::BTreeMap;
 use std::ops::{Index, Range};
+use uses::Uses;
 
 pub struct Layout<'a> {
     pub tree: &'a Tree,
@@ -21,6 +24,7 @@ pub struct Layout<'a> {
     /// Each region's stops, from 1: a counter at 0 is idle.
     stops: BTreeMap<RegionId, Vec<Stop>>,
     scopes: Scopes<'a>,
+    uses: Uses<'a>,
 }
 
 pub struct Entry<'a> {
@@ -65,10 +69,17 @@ pub struct Stop {
 
 impl<'a> Layout<'a> {
     pub fn new(tree: &'a Tree) -> Self {
-        let mut layout = Self { tree, entries: Vec::new(), stops: BTreeMap::new(), scopes: Scopes::default() };
+        let mut layout = Self {
+            tree,
+            entries: Vec::new(),
+            stops: BTreeMap::new(),
+            scopes: Scopes::default(),
+            uses: Uses::default(),
+        };
         layout.add(&tree.root, None, RegionId::ROOT, &mut 0);
         layout.number_stops(NodeId::ROOT, false);
         layout.scopes = Scopes::new(&layout);
+        layout.uses = Uses::new(&layout);
         layout
     }
 

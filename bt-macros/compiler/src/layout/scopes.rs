@@ -4,6 +4,7 @@ use super::Layout;
 use crate::ast::{Pattern, Repeat};
 use crate::ir::{FieldId, NodeId, Part, Query, Test};
 use crate::kinds::Kind;
+use crate::tokens::access::mentions_in;
 use crate::tokens::{mentions, name_of};
 use proc_macro2::{Ident, Span, TokenStream};
 use std::collections::BTreeSet;
@@ -34,13 +35,15 @@ pub(super) struct Scopes<'a> {
     bounds: Vec<(Bound<'a>, Option<usize>)>,
     /// The innermost binding that each node sees.
     innermost: Vec<usize>,
+    /// The same after its last child, where a `yield` is.
+    last: Vec<usize>,
 }
 
 impl<'a> Scopes<'a> {
     pub fn new(layout: &Layout<'a>) -> Self {
         let variables = layout.tree.parameters.iter().map(|parameter| &parameter.name).collect();
         let parameters = (Bound { holder: Holder::Parameters, variables }, None);
-        let mut scopes = Self { bounds: vec![parameters], innermost: vec![0; layout.ids().len()] };
+        let mut scopes = Self { bounds: vec![parameters], innermost: vec![0; layout.ids().len()], last: Vec::new() };
         layout.ids().for_each(|id| scopes.open_children(layout, id));
         scopes
     }
@@ -62,6 +65,7 @@ impl<'a> Scopes<'a> {
                 current = self.bind(holder, &binding.pattern, current);
             }
         }
+        self.last.push(current);
     }
 
     fn bind(&mut self, holder: Holder<'a>, pattern: &'a Pattern, outer: usize) -> usize {
@@ -81,15 +85,34 @@ impl<'a> Layout<'a> {
         Some(tests.collect::<Vec<_>>()).filter(|tests| !tests.is_empty()).map(Test::All)
     }
 
+    fn visible(&self, id: NodeId, is_at_end: bool) -> impl Iterator<Item = &Bound<'a>> {
+        let Scopes { bounds, innermost, last } = &self.scopes;
+        let first = if is_at_end { last[id.0] } else { innermost[id.0] };
+        std::iter::successors(Some(first), |&index| bounds[index].1).map(|index| &bounds[index].0)
+    }
+
+    /// The variable that a name in a node's code stands for.
+    pub fn resolve(&self, id: NodeId, name: &Ident, is_at_end: bool) -> Option<(Holder<'a>, &'a Ident)> {
+        let (text, visible) = (name_of(name), self.visible(id, is_at_end));
+        let variables = visible.flat_map(|bound| bound.variables.iter().map(|&variable| (bound.holder, variable)));
+        let namesakes = variables.filter(|(_, variable)| name_of(variable) == text);
+        namesakes.min_by_key(|(_, variable)| identity(variable) != identity(name))
+    }
+
     /// The bindings that a node's `code` names, outermost first, each with the variables that it names.
     pub fn named(&self, id: NodeId, code: &TokenStream) -> Vec<Bound<'a>> {
-        let Scopes { bounds, innermost } = &self.scopes;
         let (names, mut seen) = (mentions(code.clone()), BTreeSet::new());
-        let visible = std::iter::successors(Some(innermost[id.0]), |&index| bounds[index].1);
         let mut named = Vec::new();
-        for Bound { holder, variables } in visible.map(|index| &bounds[index].0) {
+        for Bound { holder, variables } in self.visible(id, false) {
             let is_named = |variable: &&Ident| names.contains(&name_of(variable)) && seen.insert(identity(variable));
-            let variables: Vec<_> = variables.iter().copied().filter(is_named).collect();
+            let mut variables: Vec<_> = variables.iter().copied().filter(is_named).collect();
+            // A word that only looks like the variable must not make the code reach for an empty slot.
+            if !variables.is_empty() && matches!(holder, Holder::Field { field, .. } if self.may_be_away(*field)) {
+                let meant =
+                    mentions_in(code.clone()).into_iter().filter_map(|mention| self.resolve(id, &mention.name, false));
+                let meant: Vec<_> = meant.map(|(_, variable)| variable).collect();
+                variables.retain(|&variable| meant.iter().any(|&meant| std::ptr::eq(meant, variable)));
+            }
             if !variables.is_empty() {
                 named.push(Bound { holder: *holder, variables });
             }

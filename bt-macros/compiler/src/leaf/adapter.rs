@@ -125,8 +125,9 @@ impl Adapter<'_> {
         });
         let can_run = if leaf.role == Role::Condition { code!(false) } else { returns::can_run(signature) };
         let (metadata, texts, accepts, runs_in) = (self.metadata(), self.written(), self.accepts(), self.runs_in());
+        let (lent, borrows) = self.loan_items();
         let items = code! {
-            #aliases #pace #wrap_state #wrap_memory #accepts #runs_in
+            #aliases #pace #wrap_state #wrap_memory #accepts #runs_in #borrows
 
             impl __rt::Leaf for #name {
                 type State = #state;
@@ -139,7 +140,7 @@ impl Adapter<'_> {
                 const CAN_RUN: __rt::bool = #can_run;
                 const NAMES_VALUE: __rt::bool = #names_value;
                 #children
-                #constants
+                #constants #lent
             }
 
             impl #name { #methods }
@@ -199,11 +200,11 @@ impl Adapter<'_> {
     fn call(&self) -> TokenStream {
         let (signature, inner, state, sleeper) =
             (&self.function.signature, self.unwrapped(), self.own_state(), self.sleeper());
-        let mut arguments = (0..).map(|index: usize| ident!("__argument_{index}"));
+        let mut arguments = (0..).map(|index| self.argument(index));
         let values = self.leaf.parameters.iter().map(|parameter| match (parameter.source, parameter.ty.span()) {
             (Source::Context, _) => code!(__cx),
             (Source::Children, _) => code!(__children),
-            (Source::Argument, _) => arguments.next().map(|name| code!(#name)).unwrap_or_default(),
+            (Source::Argument, _) => arguments.next().unwrap_or_default(),
             (Source::State, _) => code!(&mut #state #sleeper #inner),
             (Source::Memory, _) => code!(__slots.memory #inner.get_or_insert_with(__rt::Default::default)),
             (Source::Now, span) => code_at!(span=> __now),
@@ -235,6 +236,10 @@ impl Adapter<'_> {
         let name = self.method_name(verb);
         let arguments = self.leaf.arguments().enumerate().map(|(index, Parameter { ty, .. })| {
             let name = located(&ident!("__argument_{index}"), ty.span());
+            if let Some(loan) = self.loan_bound(index) {
+                let bounds = self.future_bounds();
+                return code_at!(ty.span()=> mut #name: impl #loan + #bounds,);
+            }
             let written = self.argument_type(ty);
             code_at!(ty.span()=> #name: #written,)
         });
@@ -360,7 +365,7 @@ impl Adapter<'_> {
     fn start_future(&self, value: &TokenStream, outcome: &TokenStream) -> TokenStream {
         let signature = &self.function.signature;
         let bounds = self.future_bounds();
-        let (mut generics, mut moved) = (signature.generics.clone(), Vec::new());
+        let (mut generics, mut moved) = (self.generics_with_referents(), Vec::new());
         for parameter in generics.type_params_mut() {
             // Bounds in two places would be a lint's business, so all go in the `where` clause.
             let (name, own) = (&parameter.ident, std::mem::take(&mut parameter.bounds).into_iter());

@@ -67,7 +67,9 @@ impl Adapter<'_> {
 
     /// Items of the leaf's `impl Leaf`.
     pub(super) fn hook_constants(&self) -> TokenStream {
-        let (has_halt_hook, has_exit_hook) = (self.leaf.on_halt.is_some(), self.leaf.on_exit.is_some());
+        // Loans are taken back on exit.
+        let (has_halt_hook, has_exit_hook) =
+            (self.leaf.on_halt.is_some(), self.leaf.on_exit.is_some() || self.borrows());
         let lingers = if has_halt_hook { code!(__PACE.lingers) } else { code!(false) };
         let can_err = returns::can_err(&self.function.signature, self.leaf.role);
         code! {
@@ -86,10 +88,19 @@ impl Adapter<'_> {
         }
         let (inner, mut generics) = (self.unwrapped(), self.hook_generics().0);
         let state = code!(&mut #own #sleeper #inner);
-        let exit = self.leaf.on_exit.as_ref().map(|hook| {
-            let result = Reader::new(&self.name, hook.span()).answer(&self.call_hook(hook, &state), &code!(()));
-            code!(__rt::Why::Exit => __rt::Some(__rt::hook_outcome(#result)),)
-        });
+        let on_exit = self
+            .leaf
+            .on_exit
+            .as_ref()
+            .map(|hook| Reader::new(&self.name, hook.span()).answer(&self.call_hook(hook, &state), &code!(())));
+        let exit = if self.borrows() {
+            let result = on_exit.unwrap_or(code!(__rt::Ok(())));
+            Some(
+                code!(__rt::Why::Exit => { let __future = __rt::replace(&mut #own, __rt::Default::default()); __rt::Some(__rt::hook_outcome(#result)) }),
+            )
+        } else {
+            on_exit.map(|result| code!(__rt::Why::Exit => __rt::Some(__rt::hook_outcome(#result)),))
+        };
         let halt = self.leaf.on_halt.as_ref().map(|hook| {
             let (outcome, abandon) = (self.halt(hook, &state), is_async.then(|| code!(#own = __rt::Default::default();)));
             let rouse = sleeper.as_ref().map(|_| code!(#own.note(__rt::None, __slots.input);));

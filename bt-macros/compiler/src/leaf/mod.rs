@@ -4,6 +4,7 @@
 //! with it, and whose methods adapt the function to what a machine calls.
 
 mod adapter;
+mod borrows;
 mod hooks;
 mod returns;
 mod signature;

@@ -245,10 +245,13 @@ impl Leaf {
                 return Ok(ty.clone());
             }
             Source::Argument
-                if is_async && types::borrows(ty) && !matches!(types::bare(ty), syn::Type::ImplTrait(_)) =>
+                if is_async
+                    && types::borrows(ty)
+                    && !matches!(types::bare(ty), syn::Type::ImplTrait(_))
+                    && super::borrows::lendable(ty).is_none() =>
             {
                 return Err(
-                    "an async action outlives the tick, so it takes no context and cannot borrow: pass what it needs by value",
+                    "an async action outlives the tick, so it can borrow only through a plain `&T` or `&mut T`: pass this by value",
                 );
             }
             Source::Children if reference(ty).is_none_or(|reference| reference.mutability.is_none()) => {

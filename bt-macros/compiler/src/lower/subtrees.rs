@@ -5,6 +5,7 @@ use super::halters::Protection;
 use super::{Dest, Exits, Lowering};
 use crate::ast;
 use crate::ir::*;
+use crate::layout::Access;
 use crate::tokens::Code;
 
 impl<'a> Lowering<'_, 'a> {
@@ -52,6 +53,9 @@ impl<'a> Lowering<'_, 'a> {
         replies: [super::flow::Label; 4],
     ) {
         let arguments = self.arguments(id, call);
+        if self.layout.uses_at(id).iter().any(|used| used.access == Access::Move) {
+            return self.flow.close(Exit::Call(Call::to(Target::AskSubtree(id, request, None)), replies));
+        }
         if let Some(is_alive) = self.layout.is_alive(id, &call.uses()) {
             self.flow.when(!is_alive, |flow| {
                 flow.close(Exit::Call(Call::to(Target::AskSubtree(id, request, None)), replies))

@@ -26,15 +26,12 @@ impl Parser<'_> {
     fn pattern(&mut self, tokens: &[TokenTree], after: Span) -> Pattern {
         let Ok(mut pattern) = super::parse_bounded(tokens, syn::Pat::parse_multi_with_leading_vert) else {
             self.errors.at(tokens.first().map_or(after, TokenTree::span), "expected a pattern, such as a name");
-            return Pattern { written: code!(_), by_reference: code!(_), variables: Vec::new() };
+            return Pattern::wildcard();
         };
         let mut borrow = Borrow::default();
         borrow.visit_pat_mut(&mut pattern);
-        if let Some(span) = borrow.mutable {
-            self.errors
-                .at(span, "a binding cannot be `mut`: keep what changes in the context, or in a leaf's `#[state]`");
-        }
-        Pattern { written: stream(tokens), by_reference: pattern.into_token_stream(), variables: borrow.variables }
+        let Borrow { variables, mutable } = borrow;
+        Pattern { written: stream(tokens), by_reference: pattern.into_token_stream(), variables, mutable }
     }
 
     /// The arms of a `switch`.
@@ -47,10 +44,7 @@ impl Parser<'_> {
             let span = rest.span(braces.span_close());
             let Some(arrow) = (0..rest.0.len()).find(|&index| tokens::starts_with(&rest.0[index..], "=>")) else {
                 let reported = self.errors.at(span, "expected an arm: `pattern => node`");
-                arms.push(Arm {
-                    pattern: Pattern { written: code!(_), by_reference: code!(_), variables: Vec::new() },
-                    guard: None,
-                });
+                arms.push(Arm { pattern: Pattern::wildcard(), guard: None });
                 nodes.push(Node::new(Kind::Invalid(reported), span, "", Vec::new()));
                 break;
             };
@@ -95,14 +89,14 @@ pub(super) fn end_of_typed(tokens: &[TokenTree], ends: impl Fn(&TokenTree) -> bo
 #[derive(Default)]
 struct Borrow {
     variables: Vec<Ident>,
-    mutable: Option<Span>,
+    mutable: Vec<Ident>,
 }
 
 impl VisitMut for Borrow {
     fn visit_pat_ident_mut(&mut self, pattern: &mut syn::PatIdent) {
         // A capitalised name is a variant or a constant.
         if !is_capitalised(&pattern.ident) {
-            self.mutable = pattern.mutability.take().map(|keyword| keyword.span).or(self.mutable);
+            self.mutable.extend(pattern.mutability.take().map(|_| pattern.ident.clone()));
             pattern.by_ref = Some(syn::Token![ref](Span::mixed_site()));
             if !self.variables.contains(&pattern.ident) {
                 self.variables.push(pattern.ident.clone());

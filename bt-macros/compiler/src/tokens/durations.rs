@@ -1,12 +1,15 @@
 //! Literals with a unit of time, such as `250ms`.
 
+use super::access::starts_with_move;
 use super::contents;
 use proc_macro2::{Group, Literal, TokenStream, TokenTree};
 use quote::ToTokens;
 
+/// It also drops the keyword of each `move name`, since the code is given that variable by value.
 pub(super) fn expand_durations(tokens: &[TokenTree], out: &mut TokenStream) {
-    for token in tokens {
+    for (index, token) in tokens.iter().enumerate() {
         match token {
+            _ if starts_with_move(&tokens[index..]) => {}
             TokenTree::Literal(literal) => match duration_nanos(literal) {
                 Some(nanos) => {
                     let nanos = Literal::u64_unsuffixed(nanos);
@@ -15,7 +18,7 @@ pub(super) fn expand_durations(tokens: &[TokenTree], out: &mut TokenStream) {
                 None => token.to_tokens(out),
             },
             // A group is rebuilt only if it must be, since that loses the spans of its delimiters.
-            TokenTree::Group(group) if has_duration(group) => {
+            TokenTree::Group(group) if needs_expanding(group) => {
                 let mut inside = TokenStream::new();
                 expand_durations(&contents(group), &mut inside);
                 let mut rebuilt = Group::new(group.delimiter(), inside);
@@ -27,11 +30,12 @@ pub(super) fn expand_durations(tokens: &[TokenTree], out: &mut TokenStream) {
     }
 }
 
-fn has_duration(group: &Group) -> bool {
-    group.stream().into_iter().any(|token| match token {
-        TokenTree::Literal(literal) => duration_nanos(&literal).is_some(),
-        TokenTree::Group(inner) => has_duration(&inner),
-        _ => false,
+fn needs_expanding(group: &Group) -> bool {
+    let tokens = contents(group);
+    tokens.iter().enumerate().any(|(index, token)| match token {
+        TokenTree::Literal(literal) => duration_nanos(literal).is_some(),
+        TokenTree::Group(inner) => needs_expanding(inner),
+        _ => starts_with_move(&tokens[index..]),
     })
 }
 

@@ -3,6 +3,7 @@
 //! Expressions are never parsed: rustc words their errors best, and an editor can complete `cx.`
 //! only if the unfinished tokens reach the output.
 
+pub mod access;
 mod code;
 pub mod durations;
 mod receivers;

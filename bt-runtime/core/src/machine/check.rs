@@ -66,6 +66,9 @@ pub const fn arguments<L: Leaf>(name: &str, given: usize) {
         message = message.text(if index == 0 { "" } else { ", " }).text(parameters[index].name);
         index += 1;
     }
+    if given + 1 == parameters.len() && super::is_lent::<L>(0) {
+        message.text(")`; an async action outlives the tick, so it is given no context").fail();
+    }
     message.text(if given == parameters.len() + 1 { ")`; the tree passes the context itself" } else { ")`" }).fail();
 }
 

@@ -40,6 +40,8 @@ pub trait Leaf {
     const IS_VOLATILE: bool = false;
     /// Whether it may take the event, so that a `notify` calls it.
     const HEARS: bool = false;
+    /// The positions of the arguments that are references, if it is async.
+    const LENT: &'static [usize] = &[];
 
     /// The state of a condition, which no counter has to hold.
     #[inline]

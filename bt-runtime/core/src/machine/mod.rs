@@ -19,10 +19,13 @@ mod inspect;
 mod items;
 mod keys;
 mod leaf;
+#[cfg(feature = "alloc")]
+mod loans;
 mod message;
 mod mistakes;
 mod observer;
 mod order;
+mod passing;
 mod phase;
 mod probe;
 mod protocol;
@@ -50,9 +53,9 @@ pub use core::time::Duration;
 pub use probe::{Is, Otherwise, RunsIn};
 pub use {arming::*, call::*, control::*, counter::*, frame::*, halting::*, hooks::*, host::*, inspect::*};
 #[cfg(feature = "alloc")]
-pub use {dynamic::*, future::*};
+pub use {dynamic::*, future::*, loans::*};
 pub use {items::*, keys::*, leaf::*, observer::*, order::*, phase::*, protocol::*, root::*, stamps::*, steps::*};
-pub use {mistakes::*, sleeper::*, storage::*, subtree::*, tally::*, timers::*, unobserved::*, values::*};
+pub use {mistakes::*, passing::*, sleeper::*, storage::*, subtree::*, tally::*, timers::*, unobserved::*, values::*};
 
 /// Brings into scope the methods that generated code relies on lookup order for.
 pub mod methods {

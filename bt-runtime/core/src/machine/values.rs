@@ -15,6 +15,43 @@ pub fn bound<T>(slot: &Option<T>) -> &T {
     slot.as_ref().unwrap_or_else(|| corrupt())
 }
 
+/// The value of a binding that may be moved or lent. The compiler's checks cannot see into subtrees, whose observers
+/// can take a run back to before a `move`.
+#[inline]
+pub fn present<T>(value: Option<T>, name: &str) -> T {
+    value.unwrap_or_else(|| absent(name))
+}
+
+#[cold]
+fn absent(name: &str) -> ! {
+    panic!("`{name}` has been moved")
+}
+
+/// What a site returns.
+pub trait Erring: Sized {
+    fn erred(error: ControlFlowError) -> Self;
+
+    /// The error of a node that is called again after it was given a binding.
+    #[cold]
+    #[must_use]
+    fn moved(node: &'static str, name: &str) -> Self {
+        let message = format_args!("`{name}` was moved in an earlier call: lend it to a node that is called again");
+        Self::erred(ControlFlowError::from_message(node, message))
+    }
+}
+
+impl Erring for Outcome {
+    fn erred(error: ControlFlowError) -> Self {
+        Self::Failure(error.into())
+    }
+}
+
+impl<T> Erring for Fallible<T> {
+    fn erred(error: ControlFlowError) -> Self {
+        Err(error)
+    }
+}
+
 /// Empties a slot that is known to be full.
 #[inline]
 pub fn taken<T>(slot: &mut Option<T>) -> T {

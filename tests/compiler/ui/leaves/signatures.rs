@@ -10,7 +10,7 @@ fn hurt(_: &mut Npc) -> bool {
 
 #[action]
 // error
-async fn fetch(_: &mut Npc) {}
+async fn fetch(_: Option<&Npc>) {}
 
 #[action]
 // error

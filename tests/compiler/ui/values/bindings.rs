@@ -23,8 +23,6 @@ bt! {
         // error
         sequence(success_threshold = 1) { let x: i32 = value(1); walk_to(x) }
         // error
-        sequence { let mut x: i32 = value(1); walk_to(x) }
-        // error
         sequence { let npc: i32 = value(1); walk_to(npc.x) }
         // error
         sequence { let x = 5; walk_to(x) }

@@ -92,7 +92,11 @@ impl Emitter<'_, '_> {
 
     fn piece(&self, id: FieldId, field: &Field, pieces: &mut Pieces) {
         let (node, place, number) = (self.layout[id.node].node, self.place(id), node_number(id.node));
-        let when_present = |offer| if field.is_lasting { offer } else { while_running(offer) };
+        let when_present = |offer| {
+            // A binding that has been moved is left out.
+            let offer = if self.layout.is_ever_moved(id) { code!(if #place.is_some() { #offer }) } else { offer };
+            if field.is_lasting { offer } else { while_running(offer) }
+        };
         let mut add = |facet: &str, read: &str| {
             let (key, offer, read) = (key(id.node, facet), ident!("{facet}"), ident!("{read}"));
             let [offer, value, place] =
