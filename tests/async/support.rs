@@ -48,6 +48,20 @@ pub async fn job(log: Log, name: &'static str, millis: u64) -> &'static str {
     name
 }
 
+/// Runs for ever. Its hook logs `!name`, and ends in the last of this many calls.
+#[action(on_halt = wind_down)]
+pub fn slow(w: &mut World, name: &'static str, calls: u8, #[state] left: &mut Option<(&'static str, u8)>) -> Status {
+    w.note(format!("{}{name}", if left.replace((name, calls)).is_none() { '+' } else { '.' }));
+    Status::Running
+}
+
+fn wind_down(w: &mut World, left: &mut Option<(&'static str, u8)>) -> Status {
+    let (name, calls) = left.as_mut().unwrap();
+    w.note(format!("!{name}"));
+    *calls -= 1;
+    if *calls > 0 { Status::Running } else { Status::Success }
+}
+
 /// Pending once, having woken itself.
 #[action]
 pub async fn breathe() {

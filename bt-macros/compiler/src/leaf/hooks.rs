@@ -102,7 +102,7 @@ impl Adapter<'_> {
             on_exit.map(|result| code!(__rt::Why::Exit => __rt::Some(__rt::hook_outcome(#result)),))
         };
         let halt = self.leaf.on_halt.as_ref().map(|hook| {
-            let (outcome, abandon) = (self.halt(hook, &state), is_async.then(|| code!(#own = __rt::Default::default();)));
+            let (outcome, abandon) = (self.halt(hook, &state), self.abandon());
             let rouse = sleeper.as_ref().map(|_| code!(#own.note(__rt::None, __slots.input);));
             code!(__rt::Why::Halt => { let __outcome = #outcome; #abandon #rouse __rt::Some(__rt::unvalued(__outcome)) })
         });
@@ -133,6 +133,12 @@ impl Adapter<'_> {
         })
     }
 
+    /// Drops the future of an async action.
+    fn abandon(&self) -> Option<TokenStream> {
+        let own = self.own_state();
+        self.function.signature.asyncness.map(|_| code!(#own = __rt::Default::default();))
+    }
+
     /// An `Outcome` that is running for as long as the hook has to be called or polled.
     fn halt(&self, hook: &Code, state: &TokenStream) -> TokenStream {
         let (call, reader) = (self.call_on_halt(hook, state), Reader::new(&self.name, hook.span()));
@@ -146,12 +152,17 @@ impl Adapter<'_> {
         }
         let (task, boxed, later) = (self.task(&code!(())), self.boxing(), read(code!(__future.await)));
         let future = code_at!(hook.span()=> __rt::#boxed(async move { #later }));
+        // The action's future lets go of its locks before the hook's needs them.
+        let abandon = self.abandon();
         code! {
             match __slots.state.clean_up::<#task>().and_then(|__task| __task.resume(__slots.input)) {
                 __rt::Some(__outcome) => __outcome,
                 __rt::None => match #call.__split() {
                     __rt::Hook::Now(__now) => #now,
-                    __rt::Hook::Later(__future) => __slots.state.clean_up::<#task>().map_or(__rt::DONE, |__task| __task.start(#future, __slots.input)),
+                    __rt::Hook::Later(__future) => {
+                        #abandon
+                        __slots.state.clean_up::<#task>().map_or(__rt::DONE, |__task| __task.start(#future, __slots.input))
+                    }
                 },
             }
         }
