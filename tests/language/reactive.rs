@@ -114,6 +114,24 @@ fn a_sequence_may_have_inline_rust_among_its_earlier_children() {
 }
 
 #[test]
+fn a_sequence_may_have_generic_leaves_among_its_earlier_children() {
+    #[action]
+    fn narrow<T: TryFrom<i32>>(w: &World) -> Option<T> {
+        w.plain.try_into().ok()
+    }
+    #[action]
+    fn holds(_: &World, text: &str) -> Result<bool, &'static str> {
+        Ok(!text.is_empty())
+    }
+    #[action]
+    fn fits<T: TryInto<i8, Error: std::fmt::Debug>>(_: &World, n: T) -> Result<(), T::Error> {
+        n.try_into().map(drop)
+    }
+    let tree = tree!(w { sequence(reactive) { let n: u8 = narrow; holds("x"); fits(n); forever { say(n) } } });
+    check(tree, ["@0 -> 0 R", "plain=1 @1 -> 1 R", "plain=200 @2 -> E", "plain=-1 @3 -> F"]);
+}
+
+#[test]
 fn a_sequence_resumes_a_group_as_its_last_child() {
     let tree = tree!(w { sequence(reactive) { a; sequence { say("x"); wait(2ms); say("y") } } });
     check(tree, ["a=1 @0 wake -> x R NextTick", "@1 -> R", "@2 -> y S"]);

@@ -123,6 +123,9 @@ fn sifting(name: &str, signature: &syn::Signature, mode: Mode) -> Option<Sifting
 
 /// A constant expression: whether a call can leave the leaf running. It uses [`Returns::aliases`].
 pub fn can_run(signature: &syn::Signature) -> TokenStream {
+    if is_written_to_end(signature) {
+        return code!(false);
+    }
     let holds_running = sifting("", signature, Mode::Usual).is_some_and(|sifting| sifting.can_run);
     if signature.asyncness.is_some() || holds_running { code!(true) } else { in_any_layer(signature, &code!(RUNS)) }
 }
@@ -164,4 +167,13 @@ pub fn hides_verdict(signature: &syn::Signature) -> bool {
         Some(qself.ty.to_token_stream())
     });
     !generics_in(first, &signature.generics).is_empty()
+}
+
+/// Whether a return type that no constant can name, such as `Result<bool, C::Error>`, shows that it never says "running".
+fn is_written_to_end(signature: &syn::Signature) -> bool {
+    let (syn::ReturnType::Type(_, ty), None) = (&signature.output, signature.asyncness) else { return false };
+    let held = std::iter::successors(Some(&**ty), |ty| argument_of(ty, &["Result"])).last().unwrap_or(ty);
+    let is_unit = matches!(bare(held), syn::Type::Tuple(tuple) if tuple.elems.is_empty());
+    let is_answer = is_unit || is_named(held, &["bool"]) || argument_of(held, &["Option"]).is_some();
+    is_answer && !is_fixed(ty, &signature.generics)
 }

@@ -10,7 +10,8 @@ use core::time::Duration;
 /// `T` is a parameter and there is one impl, so that rustc still infers the type of `x.into()`.
 #[diagnostic::on_unimplemented(
     message = "this must be a `Duration`, not `{T}`",
-    label = "for a number of seconds, write `Duration::from_secs_f32(..)` or `Duration::from_secs(..)`"
+    label = "for a number of seconds, write `Duration::from_secs_f32(..)` or `Duration::from_secs(..)`",
+    note = "to draw a duration from a range, write both of its ends here: `start..end`"
 )]
 pub trait TakesDuration<T> {
     fn duration(given: T) -> Duration;
