@@ -21,8 +21,9 @@ pub fn bt(input: TokenStream) -> TokenStream {
 /// The first parameter is the context, unless the function is `async`. The tree fills in parameters
 /// marked `#[state]`, `#[memory]`, `#[now]` and `#[event]`.
 ///
-/// Options: `on_halt = f`; `on_exit = f`; `value`, to read a `bool` or `Option` as data; `local`, for a future that
-/// is not `Send`; and `context = Type`, for an `on_halt` on a function that takes no context.
+/// Options: `on_halt = f`, which may take time if it returns `Status`, `Poll<()>` or a future; `on_exit = f`;
+/// `value`, to read a `bool` or `Option` as data; `local`, for a future that is not `Send`;
+/// and `context = Type`, for an `on_halt` on a function that takes no context.
 #[proc_macro_attribute]
 pub fn action(options: TokenStream, item: TokenStream) -> TokenStream {
     bt_compiler::leaf(Role::Action, options.into(), item.into(), FEATURES).into()

@@ -240,7 +240,7 @@ fn plain_actions_and_rust_change_a_binding() {
         let mut count: u32 = value(0);
         let mut all: Vec<u32> = value(Vec::new());
         count_to(&mut count, 2);
-        repeat_while(count < 10) { action(count = count * 2 + Pair { count }.count; all.push(count);) }
+        repeat_while(count < 10) { action(count = count.min(99) * 2 + Pair { count }.count; all.push(count);) }
         for_each(mut item: u32 in 0..1) { count_to(&mut item, 0); action(std::mem::swap(&mut item, &mut all[0]);) }
         let last: Option<u32> = value(all.pop());
         yield (count + last.unwrap_or(0), all)
@@ -288,6 +288,22 @@ fn a_plain_action_that_was_given_a_value_cannot_be_called_again() {
     assert_eq!(w.tick(&mut tree, 0), "R");
     let error = tree.tick(&mut w, Time::ZERO).error().unwrap().to_string();
     assert!(error.contains("`b` was moved in an earlier call"), "{error}");
+}
+
+#[test]
+fn nor_can_a_node_that_a_kept_place_or_a_subtrees_observer_enters_again() {
+    let (mut resumes, mut w) = (tree!(w { sequence(resume) { let txn = begin; close(move txn) } }), World::default());
+    assert_eq!(
+        (w.tick(&mut resumes, 0), w.halt(&mut resumes), w.tick(&mut resumes, 1)),
+        ("R".into(), "".into(), "E".into())
+    );
+
+    bt! { tree Alarm(w: World) { guard(*w.a, observer_abort = lower_priority) { act("x", "F") } } }
+    let mut returns = tree!(w { let txn = begin; selector { Alarm; { show(&txn); close(move txn) } } });
+    assert_eq!(w.tick(&mut returns, 0), " R");
+    w.a.set(true);
+    let error = returns.tick(&mut w, Time::ZERO).error().unwrap().to_string();
+    assert!(error.contains("`txn` has been moved"), "{error}");
 }
 
 #[test]

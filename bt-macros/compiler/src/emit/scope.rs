@@ -53,10 +53,12 @@ impl Emitter<'_, '_> {
             let name = &mention.name;
             let (Holder::Field { field, .. }, variable) = self.layout.resolve(id, name, false)? else { return None };
             let is_changed = self.taken_by(id, field, Access::Change).contains(&variable);
-            match mention.form {
-                _ if mention.is_receiver || !is_changed || !self.taken_by(id, field, Access::Move).is_empty() => None,
-                Form::Changed => Some(code_at!(name.span()=> (*#name))),
-                _ => Some(code_at!(name.span()=> (&__rt::View(&*#name)).__view())),
+            if !is_changed || !self.taken_by(id, field, Access::Move).is_empty() {
+                None
+            } else if mention.is_receiver || mention.form == Form::Changed {
+                Some(code_at!(name.span()=> (*#name)))
+            } else {
+                Some(code_at!(name.span()=> (&__rt::View(&*#name)).__view()))
             }
         });
         replaced.map_or_else(|| code.clone(), Code)

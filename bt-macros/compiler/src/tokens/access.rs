@@ -7,7 +7,7 @@ use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
 pub struct Mention {
     pub name: Ident,
     pub form: Form,
-    /// Whether a field or an index follows, so that a reference would do in its place.
+    /// Whether a field, a method or an index follows.
     pub is_receiver: bool,
 }
 
