@@ -114,3 +114,24 @@ fn the_features_add_nothing_to_a_tree() {
     bt! { tree Polled(w: World) { selector { guard(*w.a, observer_abort = both) { running }; running } } }
     assert_eq!(size_of::<Polled>(), 2);
 }
+
+#[test]
+fn a_tree_that_is_stopping_shows_its_clean_up_and_is_heard_halted_when_that_ends() {
+    struct Halts(Vec<String>);
+
+    impl Tracer for Halts {
+        fn hear(&mut self, event: &TraceEvent<'_>) {
+            self.0.extend(matches!(event.kind, TraceKind::Halted).then(|| event.node.name().to_owned()));
+        }
+    }
+
+    let tree = tree!(w { try { running } undo { wait(1ms) } });
+    let (mut tree, mut w) = (Traced::new(tree, Halts(Vec::new())), World::default());
+    w.tick(&mut tree, 0);
+    assert!(tree.stop(&mut w, Time::ZERO).is_running());
+    let leaves: Vec<_> = tree.inspect(&w).running_leaves().map(|leaf| leaf.to_string()).collect();
+    assert_eq!(leaves, ["Subject > try > wait"]);
+    assert_eq!(tree.tracer_mut().0, ["running"]);
+    assert_eq!(w.tick(&mut tree, 1), "F");
+    assert_eq!(tree.tracer_mut().0, ["running", "try", "Subject"]);
+}
