@@ -19,6 +19,7 @@ mod lower_priority;
 mod many_observers;
 mod open_branches;
 mod reactive;
+mod regressions;
 mod resume;
 mod signals;
 mod subtrees;

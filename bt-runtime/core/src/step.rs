@@ -62,6 +62,8 @@ pub struct Exchange<'a> {
     pub event_read: Cell<bool>,
     pub future_ended: Cell<bool>,
     pub(crate) has_waker: bool,
+    /// The tree is run by a `dyn(..)` that has had this tick already.
+    pub(crate) is_repeat: bool,
     pub(crate) round: Option<&'a Round>,
     /// How many running futures this step has come by, up to 255.
     #[cfg(feature = "alloc")]
@@ -218,11 +220,12 @@ impl<'a, Cx: ?Sized> Step<'a, Cx> {
     pub(crate) fn within<R>(
         input: &Input<'a>,
         request: Request,
+        is_repeat: bool,
         listener: Listener<'a, Cx>,
         call: impl FnOnce(&mut Self) -> R,
     ) -> R {
-        let (waker, outer_event, exchange) =
-            (input.waker, input.unused_event(), input.exchange.cloned().unwrap_or_default());
+        let (waker, outer_event) = (input.waker, input.unused_event());
+        let exchange = Exchange { is_repeat, ..input.exchange.cloned().unwrap_or_default() };
         let mut step =
             Self { waker, outer_event, exchange, ..Self::new(input.now) }.with_request(request).on_error(listener);
         let answer = call(&mut step);

@@ -41,7 +41,8 @@ impl<'a> Lowering<'_, 'a> {
         let (stage, last_tick, failure) =
             (self.field(id, Part::Stage), self.field(id, Part::LastTick), self.failure_slot(id));
         let value = dest.map(|dest| self.part_slot(id, id, dest, &[]));
-        let [succeeded, failed, cleans, fails] = self.flow.labels(["succeeded", "failed", "cleans", "fails"]);
+        let [succeeded, failed, under_way, cleans, fails] =
+            self.flow.labels(["succeeded", "failed", "under_way", "cleans", "fails"]);
         self.enclose(id);
         self.rules.halts.insert(id, Self::halt_attempt);
 
@@ -49,7 +50,7 @@ impl<'a> Lowering<'_, 'a> {
         self.stop_here(id);
         self.place_resume(id, Resume::Stop);
         self.flow.update(last_tick, Update::NoteTime);
-        self.flow.jump_unless(stage.is(Query::Stage(Stage::Running)), cleans);
+        self.flow.jump_unless(stage.is(Query::Stage(Stage::Running)), under_way);
         let body = self.child_region(id.first_child(), value.as_ref(), false);
         self.layout[id].children[1..].iter().for_each(|&clause| drop(self.child_region(clause, None, false)));
         self.flow.call(body, [succeeded, failed, exits.running]);
@@ -59,6 +60,9 @@ impl<'a> Lowering<'_, 'a> {
         self.flow.place(failed);
         self.flow.update(failure, Update::KeepFailure);
         self.flow.update(stage, Update::SetStage(Stage::Undo));
+        self.flow.jump(cleans);
+        self.flow.place(under_way);
+        self.flow.jump_if(Flag::Again, exits.running);
 
         self.flow.place(cleans);
         let clauses = self.call(RoutineId::CleanUp(id));
@@ -78,6 +82,7 @@ impl<'a> Lowering<'_, 'a> {
 
     fn halt_attempt(&mut self, id: NodeId, halting: Halting) {
         let (stage, [under_way, cleans]) = (id.field(Part::Stage), self.flow.labels(["under_way", "cleans"]));
+        self.flow.when(!Test::from(Flag::Forced), |flow| flow.update(id.field(Part::LastTick), Update::NoteTime));
         self.flow.jump_unless(stage.is(Query::Stage(Stage::Running)), under_way);
         self.halt_child(id.first_child(), |halt| halt.with(Flag::Keeps, false), halting.pending);
         self.flow.update(stage, Update::SetStage(Stage::Undo));

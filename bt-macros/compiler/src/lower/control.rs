@@ -38,6 +38,7 @@ impl<'a> Lowering<'_, 'a> {
         self.decide_ending(ending, true);
         self.flow.place(failed);
         self.decide_ending(ending, false);
+        self.flow.place(halts);
         self.end_after_children(ending, Op::Vacate(entry.region), exits);
     }
 

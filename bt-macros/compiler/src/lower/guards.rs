@@ -106,6 +106,9 @@ impl<'a> Lowering<'_, 'a> {
         // The snapshot dates from before the halt, so a change that a hook makes is noticed.
         self.arm(id, Arming::Low);
         self.distrust_gate(id, guard);
+        // The clean-up may have taken time, and the rate counts from the guard's end.
+        let rate = self.existing(id, Part::PollingRate).filter(|_| self.layout[id].may.linger);
+        self.flow.run_all(rate.map(|rate| Op::Update(rate, Update::Restart)));
         self.flow.jump(exits.failure);
 
         self.flow.place(holds);

@@ -81,6 +81,8 @@ struct Rules<'l, 'a> {
     clean_ups: BTreeMap<(RegionId, NodeId), Vec<Op<'a>>>,
     /// Halts what runs inside a stop.
     halts: BTreeMap<NodeId, fn(&mut Lowering<'l, 'a>, NodeId, halt::Halting)>,
+    /// Takes the value of the child that has just won a race.
+    wins: BTreeMap<NodeId, Op<'a>>,
     protections: BTreeMap<NodeId, halters::Protection>,
     /// What a stop adds to the schedule, if not what its counter says.
     wakes: BTreeMap<NodeId, Vec<Op<'a>>>,

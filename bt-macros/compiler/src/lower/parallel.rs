@@ -7,6 +7,29 @@ use super::halters::Protection;
 use super::{Dest, Exits, Lowering};
 use crate::ast::Parallel;
 use crate::ir::*;
+use crate::kinds::Kind;
+
+/// Gives each child of a parallel the event for itself.
+#[derive(Clone, Copy)]
+struct Sharing {
+    was_used: Flag,
+    is_used: Flag,
+}
+
+impl Sharing {
+    /// Before each child.
+    fn renewal<'a>(self) -> [Op<'a>; 2] {
+        [Op::SetFlag(self.is_used, self.used_by_any()), Op::SetFlag(Flag::EventUsed, self.was_used.into())]
+    }
+
+    fn end<'a>(self) -> Op<'a> {
+        Op::SetFlag(Flag::EventUsed, self.used_by_any())
+    }
+
+    fn used_by_any(self) -> Test {
+        Test::from(self.is_used).or(Flag::EventUsed)
+    }
+}
 
 impl<'a> Lowering<'_, 'a> {
     pub(super) fn parallel(&mut self, id: NodeId, exits: Exits, dest: Dest<'_, 'a>, parallel: &Parallel) {
@@ -14,7 +37,7 @@ impl<'a> Lowering<'_, 'a> {
         let (slots, value) = match parallel {
             Parallel::Threshold { .. } => self.child_slots(id, None),
             Parallel::Join { .. } => self.child_slots(id, dest),
-            Parallel::Race => (vec![dest.cloned(); entry.children.len()], None),
+            Parallel::Race => (vec![self.race_slot(id, dest); entry.children.len()], None),
         };
         let [returns, ticks, won, lost, halts, succeeds] =
             self.flow.labels(["returns", "ticks", "won", "lost", "halts", "succeeds"]);
@@ -46,23 +69,22 @@ impl<'a> Lowering<'_, 'a> {
         if entry.may.protect && !is_race {
             // A section may have ended a child while the place was being kept.
             self.flow.jump_unless(Test::from(Fact::Resumes).and(has_returned), ticks);
+            self.flow.run(Op::Set(Number::First, Operand::Literal(0)));
+            let failure = self.deciding_failure(id);
+            self.flow.run_all((failure.part != Part::Failure).then_some(Op::Update(failure, Update::ReplayFailure)));
             self.flow.call(Call::to(Target::Tally(id)), [won, lost, ticks]);
         }
 
         self.flow.place(ticks);
-        // Each child gets the event for itself.
-        let sharing = self.layout.tree.attributes.event.is_some().then(|| [(); 2].map(|()| self.flow.flag()));
-        sharing.iter().flatten().for_each(|&flag| self.flow.set(flag, Flag::EventUsed));
+        let sharing = self.share_event(true);
         for (index, (&child, slot)) in entry.children.iter().zip(&slots).enumerate() {
             let [success, failure, next] = self.flow.labels(["child_succeeded", "child_failed", "next"]);
             let step = self.child_region(child, slot.as_ref(), false).given(Operand::Flag(has_returned));
             // After the first tick, an idle child is one that has ended.
             self.flow.jump_unless(Test::from(has_begun).or(!Test::idle(self.layout[child].region)), next);
-            if let Some([was_used, is_used]) = sharing {
-                self.flow.set(is_used, Test::from(is_used).or(Flag::EventUsed));
-                self.flow.set(Flag::EventUsed, was_used);
-            }
-            self.flow.run_all(ending.stage.map(|_| Op::Set(Number::First, Operand::Literal(index as u64 + 1))));
+            self.flow.run_all(sharing.into_iter().flat_map(Sharing::renewal));
+            let is_counted = if ending.stage.is_some() { Test::from(true) } else { Fact::Resumes.into() };
+            self.flow.when(is_counted, |flow| flow.run(Op::Set(Number::First, Operand::Literal(index as u64 + 1))));
             if is_race {
                 self.flow.call(step, [won, lost, next]);
             } else {
@@ -72,22 +94,78 @@ impl<'a> Lowering<'_, 'a> {
             self.flow.place(next);
             self.forget_section(child);
         }
-        let used_by_any =
-            sharing.map(|[_, is_used]| Op::SetFlag(Flag::EventUsed, Test::from(is_used).or(Flag::EventUsed)));
+        let used_by_any = sharing.map(Sharing::end);
         self.flow.run_all(used_by_any.clone());
         self.flow.jump(exits.running);
 
         self.flow.place(won);
+        self.flow.run_all(self.rules.wins.get(&id).cloned());
         self.flow.run_all(used_by_any.clone());
         self.decide_ending(ending, true);
         self.flow.place(lost);
         self.flow.run_all(used_by_any);
         self.flow.run_all(self.existing(id, Part::Failure).map(|kept| Op::Update(kept, Update::ReplayFailure)));
         self.decide_ending(ending, false);
+        self.flow.place(halts);
+        self.discard_unreached(id, has_returned);
         self.end_after_children(ending, Op::MoveTo(entry.region, StopId::IDLE), Exits { success: succeeds, ..exits });
         self.flow.place(succeeds);
         self.flow.run_all(value);
         self.flow.jump(exits.success);
+    }
+
+    /// Where the children of a race put their values. A loser may go on to the end of a section, and must not
+    /// overwrite the winner's.
+    fn race_slot(&mut self, id: NodeId, dest: Dest<'_, 'a>) -> Option<Slot<'a>> {
+        let Some(dest) = dest.filter(|_| self.layout[id].may.protect) else { return dest.cloned() };
+        let slot = self.part_slot(id, id, dest, &[]);
+        self.rules.wins.insert(id, Op::Gather(id, dest.clone(), Gathering::Same(slot.field)));
+        Some(slot)
+    }
+
+    /// Where a parallel keeps the failure that has decided it, until it can answer.
+    fn deciding_failure(&mut self, id: NodeId) -> FieldId {
+        let region = self.layout[id].region;
+        self.existing(id, Part::Failure).unwrap_or_else(|| self.field(region.first(), Part::HeldFailure))
+    }
+
+    /// A section has ended a child, in a place that is being kept.
+    fn keep_end(&mut self, id: NodeId, succeeded: bool, next: Label) {
+        let stage = id.field(Part::Stage);
+        self.flow
+            .jump_unless(Test::from(Fact::Resumes).and(Flag::Keeps).and(stage.is(Query::Stage(Stage::Running))), next);
+        let tally = self.existing(id, Part::Tally);
+        let decision = Op::Update(stage, Update::SetStage(if succeeded { Stage::Succeeded } else { Stage::Failed }));
+        self.flow.run(tally.map_or(decision, |tally| Op::Update(tally, Update::Count { succeeded })));
+        if succeeded {
+            self.flow.run_all(self.rules.wins.get(&id).cloned());
+        } else {
+            self.note_error(id);
+            let (failure, decides) =
+                (self.deciding_failure(id), tally.map_or(true.into(), |tally| tally.is(Query::JustLost)));
+            self.flow.when(decides, |flow| flow.update(failure, Update::KeepFailure));
+        }
+        self.flow.jump(next);
+    }
+
+    fn share_event(&mut self, is_needed: bool) -> Option<Sharing> {
+        (is_needed && self.layout.tree.attributes.event.is_some()).then(|| {
+            let [was_used, is_used] = [(); 2].map(|()| self.flow.flag());
+            self.flow.run_all([was_used, is_used].map(|flag| Op::SetFlag(flag, Flag::EventUsed.into())));
+            Sharing { was_used, is_used }
+        })
+    }
+
+    /// Drops the places of the children that a parallel has decided without, in the tick that it returned in.
+    fn discard_unreached(&mut self, id: NodeId, has_returned: Flag) {
+        let past = self.flow.label("past");
+        self.flow.jump_unless(Test::from(Fact::Resumes).and(has_returned), past);
+        for (index, &child) in self.layout[id].children.iter().enumerate() {
+            let discard = self.halt(self.layout[child].region, child).with(Flag::Discards, true);
+            let is_unreached = Test::Within(Operand::Number(Number::First), 0..index + 1);
+            self.flow.when(is_unreached, |flow| flow.run(Op::Call(discard)));
+        }
+        self.flow.place(past);
     }
 
     fn halt_parallel(&mut self, id: NodeId, halting: Halting) {
@@ -111,12 +189,15 @@ impl<'a> Lowering<'_, 'a> {
     /// The body of [`RoutineId::HaltChildren`]. They clean up side by side.
     pub(super) fn halt_children(&mut self, id: NodeId) {
         let (is_pending, running) = (self.flow.flag(), self.flow.label("running"));
+        let entry = &self.layout[id];
+        let sharing = self.share_event(matches!(entry.node.kind, Kind::Parallel(_)) && entry.may.linger);
         for (index, &child) in self.layout[id].children.iter().enumerate() {
             let halt = self.halt(self.layout[child].region, child);
             if !self.layout[child].may.linger {
                 self.flow.run(Op::Call(halt));
                 continue;
             }
+            self.flow.run_all(sharing.into_iter().flat_map(Sharing::renewal));
             let [succeeded, failed, pending, next] = self.flow.labels(["succeeded", "failed", "pending", "next"]);
             let halt =
                 halt.with(Flag::Again, Test::from(Flag::Again).or(!Test::Within(Operand::Argument, 0..index + 1)));
@@ -125,16 +206,13 @@ impl<'a> Lowering<'_, 'a> {
             // A place that is kept must not wait for a child that a section has ended.
             for (label, succeeded) in [(succeeded, true), (failed, false)] {
                 self.flow.place(label);
-                self.flow.jump_unless(Test::from(Fact::Resumes).and(Flag::Keeps), next);
-                let stage = Update::SetStage(if succeeded { Stage::Succeeded } else { Stage::Failed });
-                let counts = self.existing(id, Part::Tally).map(|tally| Op::Update(tally, Update::Count { succeeded }));
-                self.flow.run(counts.unwrap_or(Op::Update(id.field(Part::Stage), stage)));
-                self.flow.jump(next);
+                self.keep_end(id, succeeded, next);
             }
             self.flow.place(pending);
             self.flow.set(is_pending, true);
             self.flow.place(next);
         }
+        self.flow.run_all(sharing.map(Sharing::end));
         self.flow.jump_if(is_pending, running);
         self.flow.reply(Reply::Neither);
         self.flow.reply_at(running, Reply::Running);

@@ -15,6 +15,8 @@ impl<'a> Lowering<'_, 'a> {
         // An `observe` list is trusted to cover whatever brings no signals of its own.
         let is_trusted = guard.observe.is_some();
         let mut sources: Vec<_> = guard.observe.iter().flatten().map(Source::Listed).collect();
+        let variables = guard.watched().as_let().map_or(&[][..], |test| &test.binding.pattern.variables);
+        let is_bound = |code: &Code| variables.iter().any(|variable| mentions(code.raw()).contains(&name_of(variable)));
         let mut has_gaps = false;
         for (index, operand) in guard.watched().operands().into_iter().enumerate() {
             match operand {
@@ -23,9 +25,7 @@ impl<'a> Lowering<'_, 'a> {
                     sources.push(Source::Condition { call, is_trusted });
                 }
                 // An earlier operand may be what makes `cx.squad[0].hp` safe to evaluate, or may bind its variables.
-                Cond::Key(place, _) if index > 0 && (place.has_calls() || guard.gate.as_let().is_some()) => {
-                    has_gaps = true
-                }
+                Cond::Key(place, _) if index > 0 && (place.has_calls() || is_bound(place)) => has_gaps = true,
                 Cond::Key(place, KeyTest::Exists) => sources.push(Source::Presence(place)),
                 Cond::Key(place, KeyTest::Equals(other) | KeyTest::Greater(other)) => {
                     has_gaps |= can_drift(other);

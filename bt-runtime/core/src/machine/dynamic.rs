@@ -73,11 +73,11 @@ impl<T: ?Sized> Chosen<T> {
     where
         T: Tree<Cx>,
     {
-        let input = frame.input;
+        let (input, again) = (frame.input, frame.modes.again);
         let mut report = |cx: &mut Cx, error: &ControlFlowError| {
             suffer::<S, Cx, H>(Ok(error.clone()), Blame::Observes, node, cx, host, frame);
         };
-        let result = catch(|| Ok(Step::within(&input, request, &mut report, |step| self.0.tick_with(cx, step))));
+        let result = catch(|| Ok(Step::within(&input, request, again, &mut report, |step| self.0.tick_with(cx, step))));
         checked::<S, Cx, H, Outcome>(result, blame, node, cx, host, frame)
     }
 }

@@ -95,7 +95,8 @@ fn advance<T: Compiled<State: Machine<Cx>>, Cx: ?Sized, H: Host<Cx>>(
     if const { T::State::TRAITS.regions > MAX_REGIONS_IN_REGISTERS } {
         core::hint::black_box(&raw const *run);
     }
-    let frame = &mut Frame::new(input, Modes::USUAL, 0);
+    let again = input.exchange.is_some_and(|exchange| exchange.is_repeat);
+    let frame = &mut Frame::new(input, Modes { again, ..Modes::USUAL }, 0);
     if const { T::State::TRAITS.is_random } {
         frame.generator = u64::from_le_bytes(generator[0]);
     }

@@ -1,0 +1,135 @@
+//! What random trees have found, each cut down to a few nodes.
+
+use crate::timeline::{a, check};
+use bt_runtime::prelude::*;
+use test_world::{World, act, say, tree};
+
+/// Runs until it is halted. Its clean-up logs `~`, and goes on while `c` is set.
+#[action(on_halt = brake)]
+fn drive(w: &mut World) -> Status {
+    w.note("drive");
+    Status::Running
+}
+
+fn brake(w: &mut World) -> Status {
+    w.note("~");
+    if *w.c { Status::Running } else { Status::Success }
+}
+
+#[control(on_halt = unplug)]
+fn twice(w: &mut World, children: &mut impl Children<World>) -> Status {
+    children.tick(0, w);
+    children.tick(0, w)
+}
+
+fn unplug(w: &mut World) {
+    w.note("unplug");
+}
+
+#[action]
+fn hear(w: &mut World, #[event] event: Option<&char>) -> Status {
+    event.inspect(|event| w.note(event)).map_or(Status::Running, |_| Status::Success)
+}
+
+#[test]
+fn a_key_after_a_let_brings_its_signal() {
+    let tree = tree!(w {
+        guard(let Some(_) = *w.target && bb_key_greater(w.hp, 0), observer_abort = self, retrigger) { act("x", "R") }
+    });
+    check(tree, ["target=1 hp=1 @0 -> +x R", "hp=2 @1 -> !x +x R"]);
+}
+
+#[test]
+fn a_polling_rate_counts_from_the_end_of_the_clean_up() {
+    let tree = tree!(w {
+        selector { guard(a, observer_abort = both, polling_rate = 3ms) { drive } act("y", "R") }
+    });
+    check(tree, ["a=1 c=1 @0 -> drive R", "a=0 @3 -> ~ R", "c=0 @5 -> ~ +y R", "a=1 @6 -> .y R", "@8 -> !y drive R"]);
+}
+
+#[test]
+fn a_clause_is_stepped_once_in_a_tick() {
+    let tree = tree!(w { twice { try { success } finally { act("x", "R") } } });
+    check(tree, ["@0 -> +x R", "@1 -> .x R"]);
+}
+
+#[test]
+fn clean_up_in_a_chosen_tree_is_stepped_once_in_a_tick() {
+    bt! { tree Chosen(w: World) { timeout(0ms) { drive } } }
+    let tree = tree!(w { timeout(1ms) { dyn(Box::new(Chosen::new())) } });
+    check(tree, ["c=1 @0 -> drive ~ R", "@1 -> ~ R", "c=0 @2 -> ~ T"]);
+}
+
+#[test]
+fn halt_gives_a_clause_the_time_of_its_last_step() {
+    let tree = tree!(w {
+        guard(a, observer_abort = self) { try { running } undo { act("x", "RS"); say(1); at } }
+    });
+    check(tree, ["a=1 @0 -> R", "a=0 @5 -> +x R", "halt -> .x 1 5ms"]);
+
+    #[action]
+    fn at(w: &mut World, #[now] now: Time) {
+        w.note(format!("{now:?}"));
+    }
+}
+
+#[test]
+fn a_control_node_with_a_hook_may_hold_a_sequence_that_resumes() {
+    let tree = tree!(w { twice { sequence(resume) { say(1); act("x", "R") } } });
+    check(tree, ["@0 -> 1 +x .x R", "halt -> !x unplug", "@1 -> +x .x R"]);
+}
+
+#[test]
+fn an_observer_looks_before_what_follows_a_parallel_that_waited_for_a_section() {
+    let tree = tree!(w {
+        guard(a, observer_abort = self) {
+            parallel_race { sequence(uninterruptible) { act("x", "RS") } success }
+            say("next")
+        }
+    });
+    check(tree, ["a=1 @0 -> +x R", "a=0 @1 -> .x F"]);
+}
+
+#[test]
+fn a_parallel_that_decides_on_returning_drops_the_places_of_its_other_children() {
+    let tree = tree!(w {
+        sequence(resume) { parallel_race { act("x", "RSRS"); act("y", "R"); drive } }
+    });
+    check(tree, ["@0 -> +x +y drive R", "halt -> !x !y ~", "@1 -> +x S", "@2 -> +x +y drive R", "@3 -> .x !y ~ S"]);
+}
+
+#[test]
+fn a_section_that_errs_during_a_pause_gives_its_error_on_returning() {
+    let mut race =
+        tree!(w { sequence(resume) { parallel_race { sequence(uninterruptible) { act("x", "RE") } running } } });
+    let mut join = tree!(w { sequence(resume) { join { sequence(uninterruptible) { act("x", "RE") } running } } });
+    for mut tree in [&mut race as &mut dyn Tree<World>, &mut join] {
+        let mut w = World::default();
+        assert_eq!(w.tick(&mut tree, 0), "+x R");
+        assert!(tree.stop(&mut w, Time::ZERO).is_failure());
+        assert_eq!(w.tick(&mut tree, 1), ".x E");
+    }
+}
+
+#[test]
+fn a_section_that_has_lost_a_race_does_not_give_its_value() {
+    let mut tree = tree!(w -> u8 {
+        parallel_race { sequence(uninterruptible) { wait(1ms); yield 1 } value(2) }
+    });
+    let mut w = World::default();
+    assert!(tree.tick(&mut w, Time::ZERO).is_running());
+    assert_eq!(tree.tick(&mut w, Time::from_millis(1)).success(), Some(2));
+}
+
+#[test]
+fn children_that_clean_up_side_by_side_each_get_the_event() {
+    bt! {
+        #[event(char)]
+        tree Both(w: World) { parallel { try { running } undo { hear } try { running } undo { hear } } }
+    }
+    let (mut tree, mut w) = (Both::new(), World::default());
+    assert!(tree.tick(&mut w, Time::ZERO).is_running());
+    assert!(tree.stop(&mut w, Time::ZERO).is_running());
+    assert!(tree.process(&mut w, Time::ZERO, &'e').is_failure());
+    assert_eq!(w.drain(), "e e");
+}
