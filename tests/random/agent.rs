@@ -69,6 +69,8 @@ fn perform<V: Value>(
             return ticked(tree.tick_with_waker(world, Time::from_millis(millis), waker));
         }
         (Call::Tick { millis, .. }, None) => return ticked(tree.tick(world, Time::from_millis(millis))),
+        (Call::Notify { millis, event }, _) => return ticked(tree.notify(world, Time::from_millis(millis), &event)),
+        (Call::Stop { millis }, _) => return ticked(tree.stop(world, Time::from_millis(millis))),
         (Call::Halt, _) => tree.halt(world),
         (Call::Reset, _) => tree.reset(world),
     }
@@ -80,6 +82,7 @@ fn ticked<V: Value>(outcome: Outcome<V>) -> Entry {
         Outcome::Running => Poll::Pending,
         Outcome::Success(value) => Poll::Ready(Ok(value.digest())),
         Outcome::Failure(failure) if failure.is_timeout() => Poll::Ready(Err(Cause::Timeout)),
+        Outcome::Failure(failure) if failure.is_stopped() => Poll::Ready(Err(Cause::Stopped)),
         Outcome::Failure(failure) => {
             Poll::Ready(Err(failure.error().map_or(Cause::Plain, |error| Cause::Error(culprit(error)))))
         }

@@ -1,4 +1,4 @@
-//! Writes the trees for a range of seeds, such as `SEEDS=100..200`.
+//! Writes the trees for a range of seeds, such as `SEEDS=100..200`, with the additions in `ADDITIONS`.
 
 use std::fmt::Write;
 use std::{env, error::Error, fs, path::Path};
@@ -8,11 +8,15 @@ const QUICK_SET: &str = "0..45";
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-env-changed=SEEDS");
+    println!("cargo::rerun-if-env-changed=ADDITIONS");
+    let additions = env::var("ADDITIONS").unwrap_or("all".into());
+    println!("cargo::rustc-env=ADDITIONS={additions}");
+    let additions = additions.parse()?;
     let seeds = env::var("SEEDS").unwrap_or(QUICK_SET.into());
     let (start, end) = seeds.split_once("..").ok_or("SEEDS must be a range, such as 100..200")?;
     let (mut modules, mut subjects) = (String::new(), String::new());
     for seed in start.parse()?..end.parse::<u64>()? {
-        let tree = generator::tree(seed);
+        let tree = generator::tree_with(seed, additions);
         let twin = Twin::for_seed(seed).map(|twin| twin.of(&tree));
         let mut module =
             |name, text| writeln!(modules, "mod {name}_{seed} {{ use crate::leaves::*; bt! {{\n{text}}} }}");

@@ -1,8 +1,9 @@
 //! A `Crowd` skips ticks, and that must not show.
 
 use crate::agent::Agent;
+use crate::comparison::compare;
 use crate::player::{Record, Trace, play};
-use crate::subject::{compare, for_each_tree};
+use crate::subject::for_each_tree;
 use crate::world::World;
 use bt_runtime::prelude::*;
 use std::task::{Poll, Waker};
@@ -61,7 +62,7 @@ fn play_crowd(tree: &syntax::Tree, scenarios: &[Scenario], agent: fn() -> Box<dy
                 let (record, end) = (begin(world, call), member.agent.call(world, call, None));
                 trace.push(Record { log: world.stage().finish(end), ..record });
             }
-            trace.push(begin(crowd.get(id).unwrap(), shared.tick));
+            trace.push(begin(crowd.get(id).unwrap(), step.tick));
         }
         let mut ends = vec![Entry::Ticked(Poll::Pending); ids.len()];
         crowd.tick(Time::from_millis(shared.millis()), |id, end| ends[id.index()] = end.success().unwrap());
@@ -77,10 +78,10 @@ fn a_crowd_gives_each_agent_the_trace_of_being_ticked_every_time() {
     let (mut trees, mut skipped, mut set_back) = (0, 0, 0);
     for_each_tree(|subject, tree| {
         trees += 1;
-        subject.scenarios(4).map(Scenario::without_events).try_for_each(|clock| {
+        subject.scenarios(4).try_for_each(|clock| {
             let in_time = |scenario: Scenario| {
                 let mut scenario = scenario.in_a_crowd(clock.steps.len(), tree.propagates);
-                scenario.steps.iter_mut().zip(&clock.steps).for_each(|(step, shared)| step.tick = shared.tick);
+                scenario.steps.iter_mut().zip(&clock.steps).for_each(|(step, shared)| step.set_time(shared.millis()));
                 scenario
             };
             let scenarios: Vec<_> = subject.scenarios(20).map(in_time).collect();

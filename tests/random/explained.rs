@@ -1,12 +1,5 @@
 //! Writes what the viewer records of the random trees, and what the reference interpreter did in the same worlds,
 //! into the folder that it is given. `tests/tracing/browser/reasons.test.js` holds one against the other.
-#![allow(dead_code, reason = "it shares modules with the tests")]
-
-mod agent;
-mod leaves;
-mod player;
-mod value;
-mod world;
 
 use agent::Agent;
 use bt_runtime::Viewer;
@@ -18,6 +11,7 @@ use test_model::interpreter::facts::{Fact, Place};
 use test_model::scenario::{Call, Scenario};
 use test_model::stage::Stage;
 use test_model::syntax::{Kind, Node, Tree};
+use test_random::{agent, leaves, player};
 
 const WORLDS: u64 = 20;
 /// So little that the busier runs lose their first ticks, and what is said of the rest is checked too.
@@ -49,9 +43,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     // The viewer forgets most agents that are gone.
     let mut agents = Vec::new();
     for subject in trees::SUBJECTS {
-        let tree = generator::tree(subject.seed);
+        let tree = generator::tree_with(subject.seed, env!("ADDITIONS").parse()?);
         for world in 0..WORLDS {
-            let mut scenario = Scenario::new(subject.seed * 1000 + world);
+            let mut scenario = Scenario::new(subject.seed * 1000 + world, tree.additions);
             // The order of what follows a panic that propagates is not specified.
             scenario.panics &= !tree.propagates;
             let mut agent =
@@ -90,7 +84,7 @@ fn truth(tree: &Tree, scenario: &Scenario, witness: &player::Trace) -> Value {
                 Fact::Fires(node) => json!(["fires", number(node)]),
             });
             let armed = interpreter.armed().into_iter().map(|one| json!([number(one.node), one.held, one.is_pending]));
-            let (is_tick, is_reset) = (matches!(call, Call::Tick { .. }), call == Call::Reset);
+            let (is_tick, is_reset) = (call.millis().is_some(), call == Call::Reset);
             let (facts, armed): (Value, Value) = (facts.collect(), armed.collect());
             calls.push(json!({ "isTick": is_tick, "isReset": is_reset, "facts": facts, "armed": armed }));
         }

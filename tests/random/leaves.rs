@@ -1,5 +1,4 @@
-//! All that the generated trees name. Each leaf and hook asks the stage what to do.
-#![allow(dead_code, unused_imports, reason = "a few seeds may not use all of it")]
+//! All that the generated trees name. Each leaf asks the stage what to do.
 
 pub use crate::value::{Value, filled};
 pub use crate::world::World;
@@ -7,14 +6,15 @@ pub use bt_runtime::prelude::*;
 pub use test_model::stage::Entry;
 pub use test_model::syntax::Field;
 
+use crate::hooks::*;
 use crate::world::Line;
 use std::rc::Rc;
 use std::task::Poll;
-use test_model::stage::{Answer, Fault, Order};
-use test_model::syntax::{DURATIONS, Id};
+use test_model::stage::{Answer, CUT_SHORT, Fault, Order};
+use test_model::syntax::{DURATIONS, Id, PHASE};
 
 /// Panics with no message on the terminal, or returns the error. Either way the text is the id.
-fn commit(fault: Fault) -> String {
+pub(crate) fn commit(fault: Fault) -> String {
     if fault.panics { std::panic::resume_unwind(Box::new(fault.id.to_string())) } else { fault.id.to_string() }
 }
 
@@ -22,10 +22,11 @@ fn commit(fault: Fault) -> String {
 pub fn culprit(error: &ControlFlowError) -> Id {
     let message = error.to_string();
     let last_word = message.rsplit(' ').next().and_then(|word| word.trim_matches('"').parse().ok());
-    last_word.unwrap_or_else(|| panic!("no leaf raised this error: {message}"))
+    let cut_short = message.contains("this halt cannot wait").then_some(CUT_SHORT);
+    last_word.or(cut_short).unwrap_or_else(|| panic!("no leaf raised this error: {message}"))
 }
 
-fn outcome(answer: Answer) -> Result<Outcome<i32>, String> {
+pub(crate) fn outcome(answer: Answer) -> Result<Outcome<i32>, String> {
     match answer {
         Poll::Pending => Ok(Outcome::Running),
         Poll::Ready(result) => Ok(result.map_err(commit)?.map_or(Outcome::Failure(Failure::new()), Outcome::Success)),
@@ -39,6 +40,10 @@ impl World {
 
     pub fn risky(&self, field: Field) -> i32 {
         self.stage().risky(field).map_err(commit).expect("it can only panic")
+    }
+
+    pub fn nonzero(&self, number: i32) -> Option<i32> {
+        (number != 0).then_some(number)
     }
 
     pub fn hook(&mut self, id: Id, entry: Entry) {
@@ -74,7 +79,7 @@ pub fn score(number: i32) -> f64 {
     if number == 0 { f64::NAN } else { number.into() }
 }
 
-pub fn boxed(tree: impl Tree<World> + 'static) -> Box<dyn Tree<World>> {
+pub fn boxed<E>(tree: impl Tree<World, (), E> + 'static) -> Box<dyn Tree<World, (), E>> {
     Box::new(tree)
 }
 
@@ -98,6 +103,22 @@ pub fn flaky(w: &World, panics: bool) -> Result<bool, String> {
     w.stage().flaky(panics).map_err(commit)
 }
 
+#[condition]
+pub fn event_over(_: &World, limit: i32, #[event] event: Option<&i32>) -> bool {
+    event > Some(&limit)
+}
+
+#[condition]
+pub fn odd_phase(_: &World, #[now] now: Time) -> bool {
+    (now - Time::ZERO).as_millis() / u128::from(PHASE) % 2 == 1
+}
+
+#[action]
+pub fn attempt(w: &mut World, id: Id) -> Result<Option<i32>, String> {
+    w.note(Entry::Saw(id, 0));
+    w.staged(|stage| stage.attempt(id)).map_err(commit)
+}
+
 #[action]
 pub fn say(w: &World, id: Id, number: i32) {
     w.note(Entry::Saw(id, number));
@@ -108,24 +129,91 @@ pub fn listen(_: &World, #[event] event: Option<&i32>) -> Poll<i32> {
     event.map_or(Poll::Pending, |event| Poll::Ready(*event))
 }
 
+/// The action, the control node and the async action that have these hooks.
+macro_rules! with_hooks {
+    ($act:ident, $direct:ident: [$($hooks:tt)*], $fetch:ident: [$($async_hooks:tt)*]) => {
+        #[action($($hooks)*)]
+        pub fn $act(
+            w: &mut World,
+            id: Id,
+            argument: i32,
+            #[state] entered: &mut Option<Id>,
+            #[memory] calls: &mut i32,
+        ) -> Result<Outcome<i32>, String> {
+            acting(w, id, argument, entered, calls)
+        }
+
+        #[control($($hooks)*)]
+        pub fn $direct(
+            w: &mut World,
+            children: &mut impl Children<World>,
+            id: Id,
+            #[state] entered: &mut Option<Id>,
+        ) -> Result<Status, String> {
+            directing(w, children, id, entered)
+        }
+
+        #[action(local, $($async_hooks)*)]
+        pub async fn $fetch(line: Rc<Line>, id: Id) -> Result<Outcome<i32>, String> {
+            fetching(line, id).await
+        }
+    };
+}
+
+with_hooks!(act, direct: [on_halt = halted], fetch: []);
+with_hooks!(act_status, direct_status: [on_halt = by_status], fetch_status: [context = World, on_halt = nameless_by_status]);
+with_hooks!(act_poll, direct_poll: [on_halt = by_poll], fetch_poll: [context = World, on_halt = nameless_by_poll]);
+with_hooks!(act_future, direct_future: [on_halt = by_future], fetch_future: [context = World, on_halt = nameless_by_future]);
+with_hooks!(act_exit, direct_exit: [on_halt = halted, on_exit = exited], fetch_exit: [context = World, on_exit = nameless_exited]);
+with_hooks!(
+    act_status_exit, direct_status_exit: [on_halt = by_status, on_exit = exited],
+    fetch_status_exit: [context = World, on_halt = nameless_by_status, on_exit = nameless_exited]
+);
+with_hooks!(
+    act_poll_exit, direct_poll_exit: [on_halt = by_poll, on_exit = exited],
+    fetch_poll_exit: [context = World, on_halt = nameless_by_poll, on_exit = nameless_exited]
+);
+with_hooks!(
+    act_future_exit, direct_future_exit: [on_halt = by_future, on_exit = exited],
+    fetch_future_exit: [context = World, on_halt = nameless_by_future, on_exit = nameless_exited]
+);
+
 #[action(on_halt = halted)]
-pub fn act(
+pub fn act_event(
     w: &mut World,
     id: Id,
     argument: i32,
     #[state] entered: &mut Option<Id>,
     #[memory] calls: &mut i32,
+    #[event] event: Option<&i32>,
+) -> Result<Outcome<i32>, String> {
+    w.note(Entry::Heard(event.copied()));
+    acting(w, id, argument, entered, calls)
+}
+
+#[control(on_halt = halted)]
+pub fn direct_event(
+    w: &mut World,
+    children: &mut impl Children<World>,
+    id: Id,
+    #[state] entered: &mut Option<Id>,
+    #[event] event: Option<&i32>,
+) -> Result<Status, String> {
+    w.note(Entry::Heard(event.copied()));
+    directing(w, children, id, entered)
+}
+
+fn acting(
+    w: &mut World,
+    id: Id,
+    argument: i32,
+    entered: &mut Option<Id>,
+    calls: &mut i32,
 ) -> Result<Outcome<i32>, String> {
     *calls += 1;
     w.stage().called(id, entered.replace(id).is_none());
     w.note(Entry::Saw(id, *calls * 10_000 + argument));
     w.reply(id)
-}
-
-fn halted(w: &mut World, entered: &mut Option<Id>) {
-    // No node has the id 0, so a halt of one that has never been called is caught.
-    let id = entered.unwrap_or(0);
-    w.hook(id, Entry::Halt(id));
 }
 
 /// Logs a halt if it is dropped while it holds an id.
@@ -137,28 +225,22 @@ impl Drop for Unfinished {
     }
 }
 
-#[action(local)]
-pub async fn fetch(line: Rc<Line>, id: Id) -> Result<Outcome<i32>, String> {
+async fn fetching(line: Rc<Line>, id: Id) -> Result<Outcome<i32>, String> {
     let mut unfinished = Unfinished(line.clone(), Some(id));
     line.stage.borrow_mut().called(id, true);
     let due = line.stage.borrow_mut().due();
-    std::future::poll_fn(|task| {
-        line.wakers.borrow_mut().push(task.waker().clone());
-        if line.stage.borrow().deliveries < due { Poll::Pending } else { Poll::Ready(()) }
-    })
-    .await;
+    line.delivery(due).await;
     unfinished.1.take();
     let mut stage = line.stage.borrow_mut();
     let answer = stage.conclude(id, true);
     outcome(stage.answered(id, answer))
 }
 
-#[control(on_halt = halted)]
-pub fn direct(
+fn directing(
     w: &mut World,
     children: &mut impl Children<World>,
     id: Id,
-    #[state] entered: &mut Option<Id>,
+    entered: &mut Option<Id>,
 ) -> Result<Status, String> {
     w.stage().called(id, entered.replace(id).is_none());
     let orders = w.stage().orders(children.len());
@@ -170,7 +252,15 @@ pub fn direct(
                 w.heard(id, status);
             }
             Order::Halt => children.halt(child, w),
-            Order::Reset => children.reset(child, w),
+            Order::Reset => {
+                w.note(Entry::Resets);
+                children.reset(child, w);
+                w.note(Entry::HasReset(id, child));
+            }
+            Order::Ask => {
+                let is_open = children.is_open(child, w);
+                w.note(Entry::Open(is_open));
+            }
         }
     }
     Ok(w.reply(id)?.status())
@@ -199,7 +289,12 @@ impl Adapter<World> for Director {
                         tree.control_entity().heard(id, status);
                     }
                     Order::Halt => tree.feed().halt(child),
-                    Order::Reset => tree.feed().reset(child),
+                    Order::Reset => {
+                        tree.control_entity().note(Entry::Resets);
+                        tree.feed().reset(child);
+                        tree.control_entity().note(Entry::HasReset(id, child));
+                    }
+                    Order::Ask => {}
                 }
             }
             Ok(tree.control_entity().reply(id)?.status())

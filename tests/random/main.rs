@@ -2,13 +2,9 @@
 //!
 //! `cargo test` takes a fixed set of seeds, and `soak.sh` takes as many as you like.
 
-mod agent;
 mod crowds;
-mod leaves;
-mod lifetimes;
-mod player;
 mod properties;
 mod saving;
 mod subject;
-mod value;
-mod world;
+
+use test_random::{agent, comparison, leaves, player, world};

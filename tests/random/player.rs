@@ -19,6 +19,12 @@ pub struct Record {
     pub log: Vec<Entry>,
 }
 
+impl Record {
+    pub fn ends_run(&self) -> bool {
+        self.log.last() != Some(&Entry::Ticked(Poll::Pending))
+    }
+}
+
 pub type Trace = Vec<Record>;
 
 fn fields(stage: &Stage) -> [i32; FIELDS.len()] {

@@ -1,9 +1,8 @@
 //! What must hold for every tree, in every world.
 
-use crate::lifetimes::Lifetimes;
-use crate::player::{interpret, play, play_by, play_together};
+use crate::comparison::{Verdict, compare, history, line};
 use crate::saving::Format;
-use crate::subject::{Extra, compare, for_each_tree, history, line};
+use crate::subject::{Extra, Subject, for_each_tree};
 use bt_runtime::save::SaveErrorKind;
 use bt_runtime::{Time, Wake};
 use std::sync::Arc;
@@ -11,8 +10,11 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::task::{self, Poll, Waker};
 use test_model::scenario::{Call, Scenario};
 use test_model::stage::Entry;
-use test_model::syntax::Kind;
+use test_model::syntax::{Hook, Kind, Tree};
 use test_model::twins::Twin;
+use test_random::cleanups::Cleanups;
+use test_random::lifetimes::Lifetimes;
+use test_random::player::{Record, interpret, play, play_by, play_together};
 
 #[test]
 fn compiled_and_interpreted_traces_agree() {
@@ -24,20 +26,26 @@ fn compiled_and_interpreted_traces_agree() {
     });
 }
 
-#[test]
-fn each_running_node_is_halted_exactly_once_before_anything_new_starts() {
-    for_each_tree(|subject, tree| {
-        let mut lifetimes = Lifetimes::new(tree);
-        subject.scenarios(40).try_for_each(|scenario| {
-            let trace = play(tree, &scenario, (subject.agent)());
-            lifetimes.start_again();
-            trace.iter().enumerate().try_for_each(|(index, record)| {
-                let explain =
-                    |fault| format!("{}    then: {}\n{fault}\n", history(&scenario, &trace, index), line(Some(record)));
-                lifetimes.follow(record).map_err(explain)
-            })
+/// Lets a fresh copy of `checker` follow the trace in each world.
+fn follow<C: Clone>(subject: &Subject, tree: &Tree, checker: C, step: fn(&mut C, &Record) -> Verdict) -> Verdict {
+    subject.scenarios(40).try_for_each(|scenario| {
+        let (trace, mut checker) = (play(tree, &scenario, (subject.agent)()), checker.clone());
+        trace.iter().enumerate().try_for_each(|(index, record)| {
+            let explain =
+                |fault| format!("{}    then: {}\n{fault}\n", history(&scenario, &trace, index), line(Some(record)));
+            step(&mut checker, record).map_err(explain)
         })
-    });
+    })
+}
+
+#[test]
+fn each_running_node_is_halted_exactly_once_and_has_stopped_before_anything_new_starts() {
+    for_each_tree(|subject, tree| follow(subject, tree, Lifetimes::new(tree), Lifetimes::follow));
+}
+
+#[test]
+fn each_clean_up_runs_exactly_once() {
+    for_each_tree(|subject, tree| follow(subject, tree, Cleanups::new(tree), Cleanups::follow));
 }
 
 fn twins_agree(twin: Twin) {
@@ -70,25 +78,32 @@ impl task::Wake for Woken {
     }
 }
 
+/// So no wake-up is lost, be it that of a timer, a signal, a future, a clean-up or a run that has parked.
 #[test]
 fn skipping_ticks_as_next_wake_allows_changes_nothing() {
     let (mut trees, mut skipped) = (0, 0);
     for_each_tree(|subject, tree| {
         trees += 1;
-        subject.scenarios(50).filter(Scenario::is_steady).map(Scenario::without_events).try_for_each(|scenario| {
+        subject.scenarios(80).filter(Scenario::is_steady).try_for_each(|scenario| {
             let (mut agent, woken) = ((subject.agent)(), Arc::new(Woken::default()));
             let waker = Waker::from(woken.clone());
+            let eager = play(tree, &scenario, (subject.agent)());
+            let mut later_calls = eager.iter().skip(1).map(|record| record.call);
             let lazy = play_by(tree, &scenario, |world, call| {
                 let is_asleep = match (call, agent.next_wake(world)) {
-                    (Call::Tick { .. }, Wake::Idle) => true,
-                    (Call::Tick { millis, .. }, Wake::At(time)) => Time::from_millis(millis) < time,
+                    (Call::Tick { event: None, .. }, Wake::Idle) => true,
+                    (Call::Tick { event: None, millis }, Wake::At(time)) => Time::from_millis(millis) < time,
                     _ => false,
                 };
-                let may_skip = !woken.0.swap(false, Relaxed) && is_asleep;
+                // `halt` is given no time, and so takes that of the last tick.
+                let precedes_halt = later_calls.next().is_some_and(|next| next.millis().is_none());
+                let may_skip = !woken.0.swap(false, Relaxed) && is_asleep && !precedes_halt;
                 skipped += usize::from(may_skip);
+                // The other calls take no waker.
+                woken.0.store(!matches!(call, Call::Tick { event: None, .. }), Relaxed);
                 if may_skip { Entry::Ticked(Poll::Pending) } else { agent.call(world, call, Some(&waker)) }
             });
-            compare(&scenario, &play(tree, &scenario, (subject.agent)()), &lazy)
+            compare(&scenario, &eager, &lazy)
         })
     });
     assert!(skipped > 0 || trees < 20, "no tick was skipped, so this shows nothing");
@@ -113,11 +128,14 @@ fn tick_all_gives_each_agent_the_trace_of_tick() {
 fn saving_and_loading_before_every_call_changes_nothing() {
     for_each_tree(|subject, tree| {
         let Extra::Saving(reload) = subject.extra else { return Ok(()) };
-        let may_refuse =
-            tree.root.all().iter().any(|node| matches!(node.kind, Kind::Async | Kind::Script | Kind::Dyn(_)));
+        let may_refuse = tree.root.all().iter().any(|node| {
+            matches!(node.kind, Kind::Async(_) | Kind::Script | Kind::Dyn(_)) || node.habits().on_halt == Hook::Future
+        });
         // A save holds no stamps, so `retrigger` cannot tell after one that a key has gone back to an earlier stamp.
         let restores = !tree.root.all().iter().any(|node| matches!(&node.kind, Kind::Guard(guard) if guard.retrigger));
-        let scenarios = subject.scenarios(12).map(|scenario| Scenario { restores, ..scenario });
+        // Nor does it hold the error that a composite keeps for when it fails.
+        let scenarios =
+            subject.scenarios(12).map(|scenario| Scenario { restores, errs: false, panics: false, ..scenario });
         scenarios.zip([Format::Json, Format::Postcard].into_iter().cycle()).try_for_each(|(scenario, format)| {
             let (mut agent, mut refusal) = ((subject.agent)(), None);
             let reloaded = play_by(tree, &scenario, |world, call| {

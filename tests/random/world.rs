@@ -4,7 +4,7 @@ use bt_runtime::prelude::*;
 use std::cell::{RefCell, RefMut};
 use std::ops::{Deref, DerefMut};
 use std::rc::Rc;
-use std::task::Waker;
+use std::task::{Context, Poll, Waker};
 use test_model::stage::{Stage, Write};
 use test_model::syntax::{FIELDS, Field};
 
@@ -30,6 +30,17 @@ pub struct Fields {
 pub struct Line {
     pub stage: RefCell<Stage>,
     pub wakers: RefCell<Vec<Waker>>,
+}
+
+impl Line {
+    /// Waits until there have been so many deliveries.
+    pub async fn delivery(&self, due: usize) {
+        let poll = |task: &mut Context| {
+            self.wakers.borrow_mut().push(task.waker().clone());
+            if self.stage.borrow().deliveries < due { Poll::Pending } else { Poll::Ready(()) }
+        };
+        std::future::poll_fn(poll).await;
+    }
 }
 
 /// A clone of each version of a key.

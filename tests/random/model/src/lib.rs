@@ -1,5 +1,6 @@
 //! Random trees and worlds, and a reference interpreter that says what each tree must do in each world.
 
+pub mod additions;
 pub mod generator;
 pub mod interpreter;
 pub mod scenario;

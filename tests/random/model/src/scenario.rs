@@ -1,5 +1,6 @@
 //! What happens to a tree from outside.
 
+use crate::additions::{Addition, Additions};
 use crate::stage::Write;
 use fastrand::Rng;
 
@@ -14,6 +15,8 @@ pub struct Step {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Call {
     Tick { millis: u64, event: Option<i32> },
+    Notify { millis: u64, event: i32 },
+    Stop { millis: u64 },
     Halt,
     Reset,
 }
@@ -39,12 +42,30 @@ impl Step {
     }
 
     pub fn millis(&self) -> u64 {
-        if let Call::Tick { millis, .. } = self.tick { millis } else { 0 }
+        self.tick.millis().unwrap_or(0)
+    }
+
+    /// Makes it end with a plain tick at this time. A `stop` comes just before that.
+    pub fn set_time(&mut self, millis: u64) {
+        if self.calls().any(|call| matches!(call, Call::Stop { .. })) {
+            self.interruption = Some(Call::Stop { millis });
+        }
+        self.tick = Call::Tick { millis, event: None };
+    }
+}
+
+impl Call {
+    /// Its time, unless it is one that cannot wait.
+    pub fn millis(self) -> Option<u64> {
+        match self {
+            Self::Tick { millis, .. } | Self::Notify { millis, .. } | Self::Stop { millis } => Some(millis),
+            Self::Halt | Self::Reset => None,
+        }
     }
 }
 
 impl Scenario {
-    pub fn new(seed: u64) -> Self {
+    pub fn new(seed: u64, additions: Additions) -> Self {
         let mut rng = Rng::with_seed(seed);
         // In a still world, observers have quiet spells and timers have time to run out.
         let (stillness, jumps, mut millis) = (rng.u32(2..8), rng.u32(0..4) == 0, 0_u64);
@@ -55,10 +76,15 @@ impl Scenario {
                 _ => millis + rng.u64(0..3),
             };
             let writes = if rng.u32(0..stillness) == 0 { rng.usize(1..4) } else { 0 };
+            let tick = match rng.i32(0..16) {
+                event @ 0..4 if additions.has(Addition::Notify) && rng.bool() => Call::Notify { millis, event },
+                4 if additions.has(Addition::Stop) => Call::Stop { millis },
+                event => Call::Tick { millis, event: Some(event).filter(|&event| event < 4) },
+            };
             Step {
                 writes: (0..writes).map(|_| Write::new(&mut rng)).collect(),
                 interruption: [Call::Halt, Call::Halt, Call::Reset].get(rng.usize(0..80)).copied(),
-                tick: Call::Tick { millis, event: Some(rng.i32(0..16)).filter(|&event| event < 4) },
+                tick,
             }
         };
         let steps = (0..STEPS).map(|_| step()).collect();
@@ -68,15 +94,8 @@ impl Scenario {
     /// Its first steps, at the times that a whole crowd shares, with no events and no panics to cut a tick short.
     pub fn in_a_crowd(mut self, steps: usize, propagates: bool) -> Self {
         self.steps.truncate(steps);
-        for (step, millis) in self.steps.iter_mut().zip(0..) {
-            step.tick = Call::Tick { millis, event: None };
-        }
+        self.steps.iter_mut().zip(0..).for_each(|(step, millis)| step.set_time(millis));
         Self { panics: self.panics && !propagates, ..self }
-    }
-
-    pub fn without_events(mut self) -> Self {
-        self.steps.iter_mut().for_each(|step| step.tick = Call::Tick { millis: step.millis(), event: None });
-        self
     }
 
     /// Whether its time never runs backwards.

@@ -1,8 +1,12 @@
 //! Writes a tree as the contents of a `bt!`.
 
-use crate::syntax::{COUNTS, Cond, Expr, Field, Guard, Id, Kind, Node, Pause, Repeat, Tree, Yield};
+use crate::syntax::{
+    After, COUNTS, Cond, Expr, Field, Guard, Habits, Hook, Id, Items, Kind, Manner, Node, Pace, Reactive, Repeat, Span,
+    Tree, Yield,
+};
 use std::collections::BTreeMap;
 use std::fmt;
+use std::ops::Bound;
 
 /// Defines `Root` and its subtrees.
 pub fn source(tree: &Tree, is_saved: bool) -> String {
@@ -15,7 +19,7 @@ pub fn source(tree: &Tree, is_saved: bool) -> String {
             _ => continue,
         };
         let body = &node.children[0];
-        let event = given(body.all().iter().any(|node| matches!(node.kind, Kind::Listen)), "#[event(i32)] ");
+        let event = given(body.hears(), "#[event(i32)] ");
         subtrees
             .insert(node.id, format!("{derives}{event}{}", definition(&format!("Sub{}", node.id), &parameter, body)));
     }
@@ -45,14 +49,16 @@ fn block(items: impl IntoIterator<Item = String>) -> String {
 /// The braces of a node that takes one child. Several nodes in them form a sequence.
 fn only(child: &Node) -> String {
     match &child.kind {
-        Kind::Sequence { threshold: None, yields } if child.children.len() > 1 => items(child, yields.as_ref()),
+        Kind::Sequence { threshold: None, yields, manner: Manner::Plain } if child.children.len() > 1 => {
+            items(child, yields.as_ref())
+        }
         _ => block([child.to_string()]),
     }
 }
 
 fn items(parent: &Node, yields: Option<&Yield>) -> String {
     let children = parent.children.iter().map(|child| match (&parent.kind, &child.rank, &child.ty) {
-        (Kind::UtilitySelector, Some(score), _) => format!("#[score = score({score})] {child};"),
+        (Kind::UtilitySelector(_), Some(score), _) => format!("#[score = score({score})] {child};"),
         (_, Some(weight), _) => format!("#[weight = {weight}] {child};"),
         (_, _, Some(ty)) if child.is_bound => {
             format!("let v{}{} = {child};", child.id, given(needs_type(child), &format!(": {ty}")))
@@ -68,10 +74,13 @@ fn items(parent: &Node, yields: Option<&Yield>) -> String {
 /// Whether something in it has a type that the macro may be unable to name.
 fn needs_type(node: &Node) -> bool {
     node.all().iter().any(|node| match &node.kind {
-        Kind::Act(_) | Kind::Async | Kind::Guard(_) | Kind::Timeout(_) | Kind::Cooldown { .. } | Kind::Decision(_) => {
-            false
-        }
-        Kind::Selector | Kind::Race | Kind::Join { .. } | Kind::Sequence { yields: None, .. } => {
+        Kind::Act(..)
+        | Kind::Async(_)
+        | Kind::Guard(_)
+        | Kind::Timeout(_)
+        | Kind::Cooldown { .. }
+        | Kind::Decision(_) => false,
+        Kind::Selector { .. } | Kind::Race | Kind::Join { .. } | Kind::Sequence { yields: None, .. } => {
             node.children.is_empty()
         }
         _ => true,
@@ -84,6 +93,17 @@ fn filled(node: &Node, expr: &Expr) -> String {
 
 fn duration(expr: &Expr) -> String {
     if let Expr::Literal(millis) = expr { format!("{millis}ms") } else { format!("millis({expr})") }
+}
+
+/// The function that has these habits, of those whose name starts with `stem`.
+fn function(stem: &str, Habits { on_halt, on_exit, hears }: Habits) -> String {
+    let hook = match on_halt {
+        Hook::Instant => "",
+        Hook::Status => "_status",
+        Hook::Poll => "_poll",
+        Hook::Future => "_future",
+    };
+    [stem, hook, given(on_exit, "_exit"), given(hears, "_event")].concat()
 }
 
 fn count(expr: &Expr) -> String {
@@ -107,28 +127,35 @@ impl fmt::Display for Node {
             Kind::Success => "success".into(),
             Kind::Failure => "failure".into(),
             Kind::Running => "running".into(),
-            Kind::Wait(expr) => format!("wait({})", duration(expr)),
+            Kind::Wait(span) => format!("wait({span})"),
             Kind::WaitUntil(cond) => format!("wait_until({cond})"),
             Kind::Condition(cond) => format!("condition({cond})"),
             Kind::Value(expr) => format!("value({})", filled(self, expr)),
-            Kind::Act(expr) => format!("act({id}, {expr})"),
+            Kind::Act(expr, habits) => format!("{}({id}, {expr})", function("act", *habits)),
             Kind::Inline => format!("action(w.inline({id}))"),
-            Kind::Async => format!("fetch(w.line.clone(), {id})"),
+            Kind::Attempt => format!("attempt({id})"),
+            Kind::Async(habits) => format!("{}(w.line.clone(), {id})", function("fetch", *habits)),
             Kind::Listen => "listen".into(),
             Kind::Say(expr) => format!("say({id}, {expr})"),
-            Kind::Begin(finally) => format!("value(w.note(Entry::Enter({finally})))"),
+            Kind::Begin(node) => format!("value(w.note(Entry::Enter({node})))"),
             Kind::Pick(child) => format!("value(w.note(Entry::Picked({child})))"),
 
-            Kind::Sequence { threshold, yields } => {
+            Kind::Sequence { threshold, yields, manner } => {
+                let manner = match manner {
+                    Manner::Plain => "",
+                    Manner::Reactive => ", reactive",
+                    Manner::Resume => ", resume",
+                    Manner::Uninterruptible => ", uninterruptible",
+                };
                 format!(
                     "{} {}",
-                    call("sequence", &[&option("success_threshold = ", threshold)]),
+                    call("sequence", &[&option("success_threshold = ", threshold), manner]),
                     items(self, yields.as_ref())
                 )
             }
-            Kind::Selector => many("selector"),
+            Kind::Selector { is_reactive } => many(&call("selector", &[given(*is_reactive, "reactive")])),
             Kind::RandomSelector => many("random_selector"),
-            Kind::UtilitySelector => many("utility_selector"),
+            Kind::UtilitySelector(reactive) => many(&call("utility_selector", &[&option("", reactive)])),
             Kind::Parallel { threshold, wait_all } => {
                 many(&call("parallel", &[&option("success_threshold = ", threshold), given(*wait_all, ", wait_all")]))
             }
@@ -137,30 +164,43 @@ impl fmt::Display for Node {
             Kind::Decision(cond) => {
                 one(&format!("decision({cond})")) + &option(" else ", &self.children.get(1).map(only))
             }
-            Kind::Switch { on, binds } => {
+            Kind::Switch { on, binds, reactive } => {
                 let rest = if *binds { format!("v{id}") } else { "_".into() };
                 let patterns = (0..self.children.len() - 1).map(|number| number.to_string()).chain([rest]);
                 let arms = patterns.zip(&self.children).map(|(pattern, child)| format!("{pattern} => {child},"));
-                format!("switch({on}{}) {}", given(*binds, ": i32"), block(arms))
+                format!("switch({on}{}{}) {}", given(*binds, ": i32"), option(", ", reactive), block(arms))
             }
-            Kind::Control => many(&format!("direct({id})")),
+            Kind::Control(habits) => many(&format!("{}({id})", function("direct", *habits))),
             Kind::Script if self.children.is_empty() => format!("s:direct(id = \"{id}\")"),
             Kind::Script => many(&format!("s:direct(id = \"{id}\")")),
             Kind::Subtree { argument } => call(&format!("Sub{id}"), &[&option("", argument)]),
-            Kind::Dyn(expr) => format!("dyn(({expr} != 0).then(|| boxed(Sub{id}::new())))"),
+            Kind::Dyn(expr) => {
+                format!(
+                    "dyn(({expr} != 0).then(|| boxed::<{}>(Sub{id}::new())))",
+                    if self.hears() { "i32" } else { "()" }
+                )
+            }
 
             Kind::Inverter => one("inverter"),
             Kind::AlwaysSuccess => one("always_success"),
             Kind::AlwaysFailure => one("always_failure"),
             Kind::Finally(shown) => one(&format!("finally(|w| w.hook({id}, Entry::Finally({id}, {shown})))")),
-            Kind::Timeout(expr) => one(&format!("timeout({})", duration(expr))),
-            Kind::Cooldown { period, after_any, observes } => {
-                let (after, abort) =
-                    (given(*after_any, ", after = any"), given(*observes, ", observer_abort = lower_priority"));
-                one(&call("cooldown", &[&duration(period), after, abort]))
+            Kind::Try { undoes, .. } => {
+                let keywords = ["try"].into_iter().chain(undoes.then_some(" undo")).chain([" finally"]);
+                keywords.zip(&self.children).map(|(keyword, child)| format!("{keyword} {}", only(child))).collect()
+            }
+            Kind::Timeout(span) => one(&format!("timeout({span})")),
+            Kind::Cooldown { period, after, observes } => {
+                let after = match after {
+                    After::Success => "",
+                    After::Failure => ", after = failure",
+                    After::Any => ", after = any",
+                };
+                let abort = given(*observes, ", observer_abort = lower_priority");
+                one(&call("cooldown", &[&period.to_string(), after, abort]))
             }
             Kind::Guard(guard) => one(&guard_head(id, guard)),
-            Kind::Loop(repeat, pause) => one(&loop_head(id, repeat, pause.as_ref())),
+            Kind::Loop(repeat, pace) => one(&loop_head(id, repeat, pace)),
         })
     }
 }
@@ -182,16 +222,16 @@ fn guard_head(id: Id, guard: &Guard) -> String {
             given(guard.invert, ", invert"),
             mode,
             given(!guard.observe.is_empty(), &observe),
-            &option(", polling_rate = ", &guard.polling_rate.as_ref().map(duration)),
+            &option(", polling_rate = ", &guard.polling_rate),
             &option(", evaluate_for_observer = ", &guard.evaluate_for_observer),
             given(guard.retrigger, ", retrigger"),
-            &option(", retry_after = ", &guard.retry_after.as_ref().map(duration)),
+            &option(", retry_after = ", &guard.retry_after),
             given(guard.on_child_complete, &hook),
         ],
     )
 }
 
-fn loop_head(id: Id, repeat: &Repeat, pause: Option<&Pause>) -> String {
+fn loop_head(id: Id, repeat: &Repeat, pace: &Option<Pace>) -> String {
     let (keyword, first) = match repeat {
         Repeat::While(cond) => ("repeat_while", cond.to_string()),
         Repeat::Until(cond) => ("repeat_until", cond.to_string()),
@@ -202,15 +242,50 @@ fn loop_head(id: Id, repeat: &Repeat, pause: Option<&Pause>) -> String {
         }
         Repeat::UntilSuccess => ("retry_until_success", String::new()),
         Repeat::UntilFailed => ("retry_until_failed", String::new()),
-        Repeat::ForEach(end) => ("for_each", format!("v{id}: i32 in 0..{}", count(end))),
+        Repeat::ForEach(end, items) => {
+            let items = match items {
+                Items::Range => format!("0..{}", count(end)),
+                Items::InclusiveRange => format!("0..={} - 1", count(end)),
+                Items::Iterator => format!("Vec::from_iter(0..{})", count(end)),
+            };
+            ("for_each", format!("v{id}: i32 in {items}"))
+        }
         Repeat::Forever => ("forever", String::new()),
     };
-    let pause = pause.map(|Pause { first, backoff, max }| {
-        duration(first)
-            + &option(", backoff = ", backoff)
-            + &option(", max_pause = ", &max.map(|max| format!("{max}ms")))
-    });
-    call(keyword, &[&first, &option(", pause = ", &pause)])
+    call(keyword, &[&first, &option(", ", pace)])
+}
+
+impl fmt::Display for Pace {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Pause { first, backoff, max } => {
+                let max = option(", max_pause = ", &max.map(|max| format!("{max}ms")));
+                write!(f, "pause = {first}{}{max}", option(", backoff = ", backoff))
+            }
+            Self::Every(beat) => write!(f, "every = {beat}"),
+        }
+    }
+}
+
+impl fmt::Display for Reactive {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let margin = self.margin.as_ref().map(|margin| match margin {
+            Expr::Literal(margin) => margin.to_string(),
+            margin => format!("f64::from({margin})"),
+        });
+        write!(f, "reactive{}{}", option(", margin = ", &margin), option(", polling_rate = ", &self.polling_rate))
+    }
+}
+
+impl fmt::Display for Span {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let start = duration(&self.start);
+        match &self.end {
+            Bound::Unbounded => f.write_str(&start),
+            Bound::Excluded(end) => write!(f, "{start}..{}", duration(end)),
+            Bound::Included(end) => write!(f, "{start}..={}", duration(end)),
+        }
+    }
 }
 
 impl fmt::Display for Cond {
@@ -218,6 +293,15 @@ impl fmt::Display for Cond {
         match self {
             Self::Over(key, other) => write!(f, "{key}_over({other})"),
             Self::Flaky { panics } => write!(f, "flaky({panics})"),
+            Self::Hears(least) => write!(f, "event_over({least})"),
+            Self::OddPhase => write!(f, "odd_phase"),
+            Self::Let { binds, number, more } => {
+                let more = option(" && ", &more.as_ref().map(|more| format!("({more})")));
+                match binds {
+                    Some(id) => write!(f, "let Some(v{id}): Option<i32> = w.nonzero({number}){more}"),
+                    None => write!(f, "let 1.. = {number}{more}"),
+                }
+            }
             Self::KeyExists => write!(f, "bb_key_exists(w.target)"),
             Self::KeyEquals(key, other) => write!(f, "bb_key_equals(w.{key}, {other})"),
             Self::KeyGreater(key, other) => write!(f, "bb_key_greater(w.{key}, {other})"),

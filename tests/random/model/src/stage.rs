@@ -3,6 +3,7 @@
 //! A compiled tree and the interpreter each get a stage of their own. While they make the same calls
 //! they get the same answers.
 
+use crate::additions::Addition;
 use crate::scenario::Scenario;
 use crate::syntax::{FIELDS, Field, Id, Tree};
 use fastrand::Rng;
@@ -10,11 +11,16 @@ use std::task::Poll;
 
 /// Stands for any condition or expression. How often observers evaluate those is not specified.
 pub const READING: Id = 0;
+/// Stands for the hook of any async action, which has no state to tell it its node.
+pub const NAMELESS: Id = Id::MAX;
+/// Stands for the error that tells of a clean-up or a section that was cut short.
+pub const CUT_SHORT: Id = Id::MAX - 1;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub enum Cause {
     Plain,
     Timeout,
+    Stopped,
     Error(Id),
 }
 
@@ -26,8 +32,19 @@ pub enum Entry {
     Enter(Id),
     Resume(Id),
     End(Id),
+    /// A slow `on_halt` was called, and has not finished.
+    Cleans(Id),
+    /// `on_halt` has finished.
     Halt(Id),
+    Exit(Id),
     Saw(Id, i32),
+    /// The event that the next action or control node is given.
+    Heard(Option<i32>),
+    /// What `is_open` answered.
+    Open(bool),
+    /// A control node starts to reset a child, and has done that to the one with this index.
+    Resets,
+    HasReset(Id, usize),
     Picked(Id),
     Finally(Id, i32),
     Completed(Id, bool),
@@ -41,6 +58,11 @@ pub enum Entry {
     Ticked(Outcome),
     Stopped,
     Unwound,
+}
+
+/// The part of a call's log whose order is specified.
+pub fn specified(log: &[Entry]) -> (&[Entry], Option<&Entry>) {
+    (log.split_inclusive(|entry| *entry == Entry::Panicked).next().unwrap_or_default(), log.last())
 }
 
 /// An error or a panic in user code.
@@ -80,6 +102,8 @@ pub enum Order {
     Tick,
     Halt,
     Reset,
+    /// `is_open`, which scripts do not have.
+    Ask,
 }
 
 #[derive(Clone, Debug)]
@@ -91,6 +115,7 @@ pub struct Stage {
     restores: bool,
     reports: bool,
     propagates: bool,
+    asks: bool,
     /// Every value that each field has had, and which of them it has now.
     histories: [(Vec<i32>, usize); FIELDS.len()],
     /// The field that was written last, until someone takes it.
@@ -115,6 +140,7 @@ impl Stage {
             restores: scenario.restores,
             reports: tree.reports,
             propagates: tree.propagates,
+            asks: tree.additions.has(Addition::IsOpen),
             written: None,
             deliveries: 0,
             is_unwinding: false,
@@ -171,6 +197,16 @@ impl Stage {
         self.conclude(id, false)
     }
 
+    /// What a leaf returns that is never running.
+    pub fn attempt(&mut self, id: Id) -> Result<Option<i32>, Fault> {
+        self.meddle();
+        self.end(id)
+    }
+
+    fn end(&mut self, id: Id) -> Result<Option<i32>, Fault> {
+        if let Poll::Ready(result) = self.conclude(id, true) { result } else { Ok(None) }
+    }
+
     /// What a leaf returns, with no write. Each leaf has a temper of its own in each world.
     pub fn conclude(&mut self, id: Id, must_end: bool) -> Answer {
         if self.is_unwinding {
@@ -204,7 +240,12 @@ impl Stage {
     /// What a control node does in this call. It may tick a child twice, or leave one running.
     pub fn orders(&mut self, children: usize) -> Vec<(Order, usize)> {
         let count = if self.is_unwinding || children == 0 { 0 } else { self.rng.usize(0..4) };
-        let mut order = || [Order::Halt, Order::Reset].get(self.rng.usize(0..12)).copied().unwrap_or(Order::Tick);
+        let mut order = || match self.rng.u32(0..12) {
+            0 => Order::Halt,
+            1 => Order::Reset,
+            2..5 if self.asks => Order::Ask,
+            _ => Order::Tick,
+        };
         let orders: Vec<_> = (0..count).map(|_| order()).collect();
         orders.into_iter().map(|order| (order, self.rng.usize(..children))).collect()
     }
@@ -213,6 +254,27 @@ impl Stage {
         self.note(entry);
         self.meddle();
         if self.panics && !self.is_unwinding && self.rng.u32(0..8) == 0 { Err(self.fault(id, true)) } else { Ok(()) }
+    }
+
+    /// One call of a hook that returns `Status` or `Poll`.
+    pub fn clean(&mut self, id: Id) -> Answer {
+        self.meddle();
+        if !self.is_unwinding && self.rng.u32(0..10) < 6 {
+            self.note(Entry::Cleans(id));
+            return Poll::Pending;
+        }
+        Poll::Ready(self.finish_cleaning(id))
+    }
+
+    /// The call of a hook that returns a future. Says when that is `due`.
+    pub fn start_cleaning(&mut self, id: Id) -> usize {
+        self.note(Entry::Cleans(id));
+        self.due()
+    }
+
+    pub fn finish_cleaning(&mut self, id: Id) -> Result<Option<i32>, Fault> {
+        self.note(Entry::Halt(id));
+        self.end(id)
     }
 
     /// `on_error`.

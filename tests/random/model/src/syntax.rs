@@ -1,6 +1,8 @@
 //! A tree as data.
 
+use crate::additions::Additions;
 use crate::values::Type;
+use std::ops::Bound;
 
 /// Numbers a node. It also names the binding, the parameter or the subtree that the node introduces.
 pub type Id = u32;
@@ -26,6 +28,8 @@ pub struct Tree {
     pub reports: bool,
     /// `#[panics(propagate)]`.
     pub propagates: bool,
+    /// Those that it may use, or that may be used on it.
+    pub additions: Additions,
 }
 
 #[derive(Clone, Debug)]
@@ -46,19 +50,21 @@ pub enum Kind {
     Success,
     Failure,
     Running,
-    Wait(Expr),
+    Wait(Span),
     WaitUntil(Cond),
     Condition(Cond),
     Value(Expr),
-    /// An action with a state, a memory and a halt hook.
-    Act(Expr),
+    /// An action with a state and a memory.
+    Act(Expr, Habits),
     Inline,
-    Async,
+    /// An action that may fail, but is never running.
+    Attempt,
+    Async(Habits),
     /// Runs until a tick carries an event.
     Listen,
     /// Logs a number.
     Say(Expr),
-    /// Logs that the `finally` with this id is about to be entered.
+    /// Logs that the node with this id starts: a `finally` around it, or a part of a `try` that follows it.
     Begin(Id),
     /// Logs that a random selector has picked the child with this id.
     Pick(Id),
@@ -66,10 +72,13 @@ pub enum Kind {
     Sequence {
         threshold: Option<usize>,
         yields: Option<Yield>,
+        manner: Manner,
     },
-    Selector,
+    Selector {
+        is_reactive: bool,
+    },
     RandomSelector,
-    UtilitySelector,
+    UtilitySelector(Option<Reactive>),
     Parallel {
         threshold: Option<usize>,
         wait_all: bool,
@@ -83,8 +92,9 @@ pub enum Kind {
     Switch {
         on: Expr,
         binds: bool,
+        reactive: Option<Reactive>,
     },
-    Control,
+    Control(Habits),
     /// A scripted node that does what `Control` does.
     Script,
     /// Its child is the subtree's body.
@@ -99,14 +109,83 @@ pub enum Kind {
     AlwaysFailure,
     /// The hook logs this number, which is a literal or a binding.
     Finally(Expr),
-    Timeout(Expr),
+    /// Its children are the body and then the clauses. The first clause is `undo` if it `undoes`.
+    Try {
+        undoes: bool,
+        /// Each child is a `Begin`, and then a guard whose `on_child_complete` logs the end.
+        is_watched: bool,
+    },
+    Timeout(Span),
     Cooldown {
-        period: Expr,
-        after_any: bool,
+        period: Span,
+        after: After,
         observes: bool,
     },
     Guard(Box<Guard>),
-    Loop(Repeat, Option<Pause>),
+    Loop(Repeat, Option<Pace>),
+}
+
+/// The marks and hooks of a function.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Habits {
+    pub on_halt: Hook,
+    pub on_exit: bool,
+    /// `#[event]`. Such a function has the default hooks.
+    pub hears: bool,
+}
+
+/// What `on_halt` returns.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Hook {
+    /// Nothing. An async action has no such hook.
+    #[default]
+    Instant,
+    Status,
+    Poll,
+    Future,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Manner {
+    Plain,
+    Reactive,
+    Resume,
+    Uninterruptible,
+}
+
+#[derive(Clone, Debug)]
+pub struct Reactive {
+    pub polling_rate: Option<Span>,
+    /// Only for a utility selector.
+    pub margin: Option<Expr>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum After {
+    Success,
+    Failure,
+    Any,
+}
+
+/// A duration, or a range of them.
+#[derive(Clone, Debug)]
+pub struct Span {
+    pub start: Expr,
+    pub end: Bound<Expr>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Pace {
+    Pause { first: Span, backoff: Option<i64>, max: Option<i64> },
+    Every(Span),
+}
+
+/// How `for_each` spells the numbers below its count.
+#[derive(Clone, Copy, Debug)]
+pub enum Items {
+    Range,
+    InclusiveRange,
+    Iterator,
 }
 
 #[derive(Clone, Debug)]
@@ -124,15 +203,8 @@ pub enum Repeat {
     Retry { attempts: Expr, stops_at_errors: bool },
     UntilSuccess,
     UntilFailed,
-    ForEach(Expr),
+    ForEach(Expr, Items),
     Forever,
-}
-
-#[derive(Clone, Debug)]
-pub struct Pause {
-    pub first: Expr,
-    pub backoff: Option<u64>,
-    pub max: Option<u64>,
 }
 
 #[derive(Clone, Debug)]
@@ -143,10 +215,10 @@ pub struct Guard {
     pub aborts_lower: bool,
     /// Either empty or complete.
     pub observe: Vec<Field>,
-    pub polling_rate: Option<Expr>,
+    pub polling_rate: Option<Span>,
     pub evaluate_for_observer: Option<Cond>,
     pub retrigger: bool,
-    pub retry_after: Option<Expr>,
+    pub retry_after: Option<Span>,
     pub on_child_complete: bool,
 }
 
@@ -157,6 +229,16 @@ pub enum Cond {
     /// A `#[condition]` that is `B > 1`, but in a stormy world errs or panics while `C` is 3.
     Flaky {
         panics: bool,
+    },
+    /// A `#[condition]` that holds if there is an event, and it is greater.
+    Hears(Expr),
+    /// A `#[condition]` that holds in every other `PHASE`.
+    OddPhase,
+    /// Matches a number that is not 0. It is the whole condition of a guard or a decision, whose id it may bind.
+    Let {
+        binds: Option<Id>,
+        number: Expr,
+        more: Option<Box<Cond>>,
     },
     KeyExists,
     KeyEquals(Field, Expr),
@@ -184,6 +266,8 @@ pub enum Expr {
 pub const COUNTS: i32 = 4;
 /// Durations, in milliseconds, are taken modulo this.
 pub const DURATIONS: i32 = 8;
+/// In milliseconds.
+pub const PHASE: u64 = 5;
 
 impl Node {
     pub fn new(id: Id, kind: Kind, children: Vec<Node>, ty: Option<Type>) -> Self {
@@ -197,25 +281,69 @@ impl Node {
 
     /// The expressions that the node itself evaluates.
     pub fn exprs(&self) -> Vec<&Expr> {
-        let mut exprs = match &self.kind {
-            Kind::Wait(expr) | Kind::Value(expr) | Kind::Act(expr) | Kind::Say(expr) => vec![expr],
-            Kind::Dyn(expr) | Kind::Finally(expr) | Kind::Timeout(expr) => vec![expr],
-            Kind::Switch { on: expr, .. } | Kind::Cooldown { period: expr, .. } => vec![expr],
-            Kind::Sequence { yields: Some(Yield::Filled(expr)), .. } => vec![expr],
-            Kind::Loop(Repeat::Times(expr) | Repeat::Retry { attempts: expr, .. } | Repeat::ForEach(expr), _) => {
-                vec![expr]
+        let own = match &self.kind {
+            Kind::Value(expr) | Kind::Act(expr, _) | Kind::Say(expr) | Kind::Dyn(expr) | Kind::Finally(expr) => {
+                Some(expr)
             }
-            Kind::Subtree { argument } => argument.iter().collect(),
-            Kind::WaitUntil(cond) | Kind::Condition(cond) | Kind::Decision(cond) => cond.exprs(),
-            Kind::Loop(Repeat::While(cond) | Repeat::Until(cond) | Repeat::DoWhile(cond), _) => cond.exprs(),
-            Kind::Guard(guard) => [guard.cond.exprs(), guard.watched().exprs()].concat(),
-            _ => Vec::new(),
+            Kind::Switch { on: expr, .. } | Kind::Sequence { yields: Some(Yield::Filled(expr)), .. } => Some(expr),
+            Kind::Loop(Repeat::Times(expr) | Repeat::Retry { attempts: expr, .. } | Repeat::ForEach(expr, _), _) => {
+                Some(expr)
+            }
+            Kind::Subtree { argument: expr } | Kind::UtilitySelector(Some(Reactive { margin: expr, .. })) => {
+                expr.as_ref()
+            }
+            _ => None,
         };
-        if let Kind::Loop(_, Some(pause)) = &self.kind {
-            exprs.push(&pause.first);
+        let tested = self.conds().into_iter().flat_map(Cond::exprs);
+        let timed = self.spans().into_iter().flat_map(|span| [&span.start].into_iter().chain(span.end()));
+        let ranks = self.children.iter().flat_map(|child| &child.rank);
+        own.into_iter().chain(tested).chain(timed).chain(ranks).collect()
+    }
+
+    pub fn conds(&self) -> Vec<&Cond> {
+        match &self.kind {
+            Kind::WaitUntil(cond) | Kind::Condition(cond) | Kind::Decision(cond) => vec![cond],
+            Kind::Loop(Repeat::While(cond) | Repeat::Until(cond) | Repeat::DoWhile(cond), _) => vec![cond],
+            Kind::Guard(guard) => vec![&guard.cond, guard.watched()],
+            _ => Vec::new(),
         }
-        exprs.extend(self.children.iter().flat_map(|child| &child.rank));
-        exprs
+    }
+
+    pub fn spans(&self) -> Vec<&Span> {
+        match &self.kind {
+            Kind::Wait(span) | Kind::Timeout(span) | Kind::Cooldown { period: span, .. } => vec![span],
+            Kind::Loop(_, Some(Pace::Pause { first: span, .. } | Pace::Every(span))) => vec![span],
+            Kind::Guard(guard) => guard.polling_rate.iter().chain(&guard.retry_after).collect(),
+            Kind::UtilitySelector(Some(reactive)) | Kind::Switch { reactive: Some(reactive), .. } => {
+                reactive.polling_rate.iter().collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn habits(&self) -> Habits {
+        if let Kind::Act(_, habits) | Kind::Async(habits) | Kind::Control(habits) = self.kind {
+            habits
+        } else {
+            Habits::default()
+        }
+    }
+
+    pub fn is_sequence(&self, of: Manner) -> bool {
+        matches!(self.kind, Kind::Sequence { manner, .. } if manner == of)
+    }
+
+    /// Whether several of its children may run at once.
+    pub fn forks(&self) -> bool {
+        matches!(self.kind, Kind::Parallel { .. } | Kind::Join { .. } | Kind::Race | Kind::Control(_) | Kind::Script)
+    }
+
+    /// Whether it takes the event, or something in it does.
+    pub fn hears(&self) -> bool {
+        matches!(self.kind, Kind::Listen)
+            || self.habits().hears
+            || self.conds().into_iter().any(Cond::hears)
+            || self.children.iter().any(Self::hears)
     }
 }
 
@@ -231,10 +359,20 @@ impl Guard {
 }
 
 impl Cond {
+    /// Plain Rust, so it is polled.
+    pub const TRUE: Self = Self::Greater(Expr::Literal(1), Expr::Literal(0));
+
+    /// All but the variable of its own `let`.
     pub fn exprs(&self) -> Vec<&Expr> {
         match self {
-            Self::Over(_, expr) | Self::KeyEquals(_, expr) | Self::KeyGreater(_, expr) => vec![expr],
-            Self::Flaky { .. } | Self::KeyExists => Vec::new(),
+            Self::Over(_, expr) | Self::KeyEquals(_, expr) | Self::KeyGreater(_, expr) | Self::Hears(expr) => {
+                vec![expr]
+            }
+            Self::Flaky { .. } | Self::KeyExists | Self::OddPhase => Vec::new(),
+            Self::Let { binds, number, more } => {
+                let is_own = |expr: &Expr| binds.is_some() && expr.name() == *binds;
+                more.iter().flat_map(|more| more.exprs()).filter(|expr| !is_own(expr)).chain([number]).collect()
+            }
             Self::Greater(left, right) => vec![left, right],
             Self::Not(inner) => inner.exprs(),
             Self::And(both) | Self::Or(both) => both.iter().flat_map(Self::exprs).collect(),
@@ -247,10 +385,30 @@ impl Cond {
             Self::Over(field, _) | Self::KeyEquals(field, _) | Self::KeyGreater(field, _) => vec![*field],
             Self::Flaky { .. } => vec![Field::B, Field::C],
             Self::KeyExists => vec![Field::Target],
-            Self::Greater(..) => Vec::new(),
+            Self::Greater(..) | Self::Hears(_) | Self::OddPhase => Vec::new(),
+            Self::Let { more, .. } => more.iter().flat_map(|more| more.own_signals()).collect(),
             Self::Not(inner) => inner.own_signals(),
             Self::And(both) | Self::Or(both) => both.iter().flat_map(Self::own_signals).collect(),
         }
+    }
+
+    pub fn hears(&self) -> bool {
+        match self {
+            Self::Hears(_) => true,
+            Self::Not(inner) | Self::Let { more: Some(inner), .. } => inner.hears(),
+            Self::And(both) | Self::Or(both) => both.iter().any(Self::hears),
+            _ => false,
+        }
+    }
+}
+
+impl Span {
+    pub fn exactly(start: Expr) -> Self {
+        Self { start, end: Bound::Unbounded }
+    }
+
+    pub fn end(&self) -> Option<&Expr> {
+        if let Bound::Included(end) | Bound::Excluded(end) = &self.end { Some(end) } else { None }
     }
 }
 

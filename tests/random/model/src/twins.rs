@@ -37,7 +37,10 @@ impl Twin {
             (Self::Polled, Kind::Guard(guard)) if !guard.retrigger => {
                 guard.observe.clear();
                 let watched = guard.evaluate_for_observer.as_mut().unwrap_or(&mut guard.cond);
-                *watched = Cond::And(Box::new([watched.clone(), Cond::Greater(Expr::Literal(1), Expr::Literal(0))]));
+                // What a `let` matches is plain Rust already.
+                if !matches!(watched, Cond::Let { .. }) {
+                    *watched = Cond::And(Box::new([watched.clone(), Cond::TRUE]));
+                }
                 node
             }
             _ => node,

@@ -1,17 +1,19 @@
 //! Guards, with any options that may be combined.
 
 use super::{Generator, Place, pick};
-use crate::syntax::{Expr, FIELDS, Guard};
+use crate::syntax::{Cond, Expr, FIELDS, Guard, Id};
 
 impl Generator {
-    pub(super) fn guard(&mut self, place: &Place) -> Guard {
+    /// Returns the place behind it too.
+    pub(super) fn guard(&mut self, id: Id, place: &Place) -> (Guard, Place) {
         let modes = [(false, false), (true, false), (false, true), (false, true), (true, true), (true, true)];
         let (aborts_self, aborts_lower) = pick(&mut self.rng, &modes);
         let often = if aborts_self || aborts_lower { self.guard_options } else { 0 };
+        // When a branch is asked whether it is open is not specified, so the panics of its gates must not escape.
+        let (cond, inside) = self.gate(id, place, !self.propagates);
         let mut guard = Guard {
-            // Which gates a pending abort asks is not specified, so their panics must not escape.
-            cond: self.cond(place, !self.propagates),
-            invert: self.chance(2),
+            invert: !matches!(cond, Cond::Let { .. }) && self.chance(2),
+            cond,
             aborts_self,
             aborts_lower,
             observe: Vec::new(),
@@ -25,7 +27,7 @@ impl Generator {
             guard.observe = guard.watched().exprs().into_iter().filter_map(Expr::field).collect();
             guard.observe.push(pick(&mut self.rng, &FIELDS));
         }
-        guard.retrigger = !guard.signals().is_empty() && self.chance(often);
-        guard
+        guard.retrigger = (guard.watched().hears() || !guard.signals().is_empty()) && self.chance(often);
+        (guard, inside)
     }
 }

@@ -3,11 +3,14 @@
 //! Each tree draws on its own small palette of nodes. That makes rare combinations dense in some trees,
 //! where an even mix of everything would dilute them in all.
 
+mod cleanup;
 mod expressions;
 mod guards;
 mod nodes;
+mod reactive;
 
-use crate::syntax::{Id, Kind, Node, Tree};
+use crate::additions::{Addition, Additions};
+use crate::syntax::{Id, Kind, Manner, Node, Tree, Yield};
 use crate::values::Type;
 use fastrand::Rng;
 use nodes::{BRANCHES, Branch, LEAVES, Leaf};
@@ -18,6 +21,9 @@ struct Generator {
     branches: Vec<Branch>,
     leaves: Vec<Leaf>,
     propagates: bool,
+    additions: Additions,
+    /// The interpreter follows every draw that the trace allows, so each range multiplies its work.
+    ranges_left: u32,
     /// How likely these are, in tenths.
     values: u32,
     faults: u32,
@@ -33,6 +39,8 @@ struct Place {
     /// The bindings in scope, and whether each is a number.
     names: Vec<(Id, bool)>,
     is_in_dyn: bool,
+    /// Nothing here may keep running.
+    is_instant: bool,
 }
 
 impl Place {
@@ -42,24 +50,43 @@ impl Place {
 }
 
 pub fn tree(seed: u64) -> Tree {
+    tree_with(seed, Additions::ALL)
+}
+
+/// A tree that uses some of the `allowed` additions, and no others.
+pub fn tree_with(seed: u64, allowed: Additions) -> Tree {
+    let additions = allowed.for_seed(seed);
     let mut rng = Rng::with_seed(seed);
     let (extra_branches, extra_leaves) = (rng.usize(1..10), rng.usize(1..6));
     let mut branches = vec![nodes::SEQUENCE, nodes::SELECTOR, nodes::SELECTOR, nodes::GUARD];
     branches.extend((0..extra_branches).map(|_| BRANCHES[rng.usize(..BRANCHES.len())]));
+    branches.extend(nodes::ADDED.iter().filter(|(addition, _)| additions.has(*addition)).map(|(_, branch)| branch));
     let mut leaves = vec![LEAVES[0]; rng.usize(1..4)];
     leaves.extend((0..extra_leaves).map(|_| LEAVES[rng.usize(..LEAVES.len())]));
     let size = if seed % 40 == 39 { 220 } else { rng.usize(6..40) };
     let (reports, propagates) = (rng.bool(), rng.u32(0..6) == 0);
     let [values, faults, polling, guard_options] = [(); 4].map(|()| [0, 1, 2, 4][rng.usize(0..4)]);
-    let subtrees = Vec::new();
-    let mut generator =
-        Generator { rng, last_id: 0, branches, leaves, propagates, values, faults, polling, guard_options, subtrees };
+    let (subtrees, ranges_left) = (Vec::new(), 3);
+    let mut generator = Generator {
+        rng,
+        last_id: 0,
+        branches,
+        leaves,
+        propagates,
+        additions,
+        ranges_left,
+        values,
+        faults,
+        polling,
+        guard_options,
+        subtrees,
+    };
     if seed % 5 == 2 {
         // One running action or polled guard makes a tree want every tick, which hides a timer that it forgets.
         (generator.leaves, generator.polling, generator.guard_options) = (nodes::SLEEPY_LEAVES.to_vec(), 0, 3);
     }
     let ty = generator.maybe(values, |this| this.ty(2));
-    Tree { root: generator.node(ty.as_ref(), size, &Place::default()), reports, propagates }
+    Tree { root: generator.node(ty.as_ref(), size, &Place::default()), reports, propagates, additions }
 }
 
 impl Generator {
@@ -69,11 +96,13 @@ impl Generator {
             let id = self.id();
             let made = if size <= 1 {
                 // Any palette can give a value of any type.
-                let leaf =
-                    if ty.is_some() && self.chance(1) { nodes::VALUE } else { pick(&mut self.rng, &self.leaves) };
+                let gives_value = ty.is_some() && self.chance(1);
+                let leaves = if place.is_instant { nodes::INSTANT_LEAVES } else { &self.leaves };
+                let leaf = if gives_value { nodes::VALUE } else { pick(&mut self.rng, leaves) };
                 leaf(self, ty, place).map(|kind| Node::new(id, kind, Vec::new(), None))
             } else {
-                pick(&mut self.rng, &self.branches)(self, &nodes::Request { id, ty, size: size - 1, place })
+                let branches = if place.is_instant { nodes::INSTANT_BRANCHES } else { &self.branches };
+                pick(&mut self.rng, branches)(self, &nodes::Request { id, ty, size: size - 1, place })
             };
             if let Some(node) = made {
                 return Node { ty: ty.cloned(), ..node };
@@ -84,9 +113,9 @@ impl Generator {
     /// A sequence that runs `marker` and then `node`, and has the value of `node`.
     fn marked(&mut self, id: Id, marker: Kind, node: Node) -> Node {
         let marker = Node::new(self.id(), marker, Vec::new(), None);
-        let (ty, yields) = (node.ty.clone(), node.ty.as_ref().map(|_| crate::syntax::Yield::Moved(node.id)));
+        let (ty, yields) = (node.ty.clone(), node.ty.as_ref().map(|_| Yield::Moved(node.id)));
         let node = Node { is_bound: ty.is_some(), ..node };
-        Node::new(id, Kind::Sequence { threshold: None, yields }, vec![marker, node], ty)
+        Node::new(id, Kind::Sequence { threshold: None, yields, manner: Manner::Plain }, vec![marker, node], ty)
     }
 
     fn ty(&mut self, depth: u32) -> Type {
@@ -119,6 +148,10 @@ impl Generator {
 
     fn chance(&mut self, tenths: u32) -> bool {
         self.rng.u32(0..10) < tenths
+    }
+
+    fn tries(&mut self, addition: Addition, tenths: u32) -> bool {
+        self.additions.has(addition) && self.chance(tenths)
     }
 
     fn maybe<T>(&mut self, tenths: u32, make: impl FnOnce(&mut Self) -> T) -> Option<T> {

@@ -1,7 +1,8 @@
 //! A maker for each kind of node. One that cannot give the value that is asked for returns `None`.
 
-use super::{Generator, Place};
-use crate::syntax::{Expr, Id, Kind, Node, Pause, Repeat, Yield};
+use super::{Generator, Place, pick};
+use crate::additions::Addition;
+use crate::syntax::{After, Expr, Habits, Id, Items, Kind, Manner, Node, Pace, Reactive, Repeat, Yield};
 use crate::values::Type;
 
 pub type Leaf = fn(&mut Generator, Option<&Type>, &Place) -> Option<Kind>;
@@ -15,30 +16,36 @@ pub struct Request<'a> {
     pub place: &'a Place,
 }
 
-fn fits(wanted: Option<&Type>, given: Type) -> bool {
+pub fn fits(wanted: Option<&Type>, given: Type) -> bool {
     wanted.is_none_or(|wanted| *wanted == given)
 }
 
 const FAILURE: Leaf = |_, _, _| Some(Kind::Failure);
 const RUNNING: Leaf = |g, ty, _| (ty.is_none() || g.chance(1)).then_some(Kind::Running);
-const LONG_WAIT: Leaf = |g, ty, _| fits(ty, Type::UNIT).then(|| Kind::Wait(Expr::Literal(g.rng.i32(4..8))));
+const LONG_WAIT: Leaf = |g, ty, _| fits(ty, Type::UNIT).then(|| Kind::Wait(g.span(|g| Expr::Literal(g.rng.i32(4..8)))));
 const SAY: Leaf = |g, ty, place| fits(ty, Type::UNIT).then(|| Kind::Say(g.expr(place)));
-const ASYNC: Leaf = |_, ty, _| fits(ty, Type::Number).then_some(Kind::Async);
+const ASYNC: Leaf = |g, ty, _| fits(ty, Type::Number).then(|| Kind::Async(g.hooks()));
+const SUCCESS: Leaf = |_, ty, _| fits(ty, Type::UNIT).then_some(Kind::Success);
+const CONDITION: Leaf = |g, ty, place| fits(ty, Type::UNIT).then(|| g.condition(place));
+const ATTEMPT: Leaf = |_, ty, _| fits(ty, Type::Number).then_some(Kind::Attempt);
 pub const VALUE: Leaf = |g, _, place| Some(Kind::Value(g.expr(place)));
 
 pub const LEAVES: &[Leaf] = &[
-    |g, ty, place| fits(ty, Type::Number).then(|| Kind::Act(g.safe_expr(place))),
-    |_, ty, _| fits(ty, Type::UNIT).then_some(Kind::Success),
+    |g, ty, place| fits(ty, Type::Number).then(|| Kind::Act(g.safe_expr(place), g.habits())),
+    SUCCESS,
     FAILURE,
     RUNNING,
     |g, ty, place| fits(ty, Type::UNIT).then(|| Kind::Wait(g.duration(place))),
     LONG_WAIT,
     |g, ty, place| fits(ty, Type::UNIT).then(|| Kind::WaitUntil(g.cond(place, true))),
-    |g, ty, place| fits(ty, Type::UNIT).then(|| Kind::Condition(g.cond(place, true))),
+    CONDITION,
+    ATTEMPT,
     SAY,
     |_, ty, _| fits(ty, Type::Number).then_some(Kind::Inline),
     ASYNC,
-    |_, ty, place| (fits(ty, Type::Number) && !place.is_in_dyn).then_some(Kind::Listen),
+    |g, ty, place| {
+        (fits(ty, Type::Number) && (!place.is_in_dyn || g.additions.has(Addition::Events))).then_some(Kind::Listen)
+    },
     |_, ty, _| fits(ty, Type::UNIT).then_some(Kind::Script),
     VALUE,
 ];
@@ -46,8 +53,17 @@ pub const LEAVES: &[Leaf] = &[
 /// Leaves that never ask for the next tick.
 pub const SLEEPY_LEAVES: &[Leaf] = &[FAILURE, RUNNING, LONG_WAIT, LONG_WAIT, SAY, SAY, ASYNC];
 
-pub const SEQUENCE: Branch = Generator::sequence;
-pub const SELECTOR: Branch = |g, request| g.selector(request, Kind::Selector);
+/// Nodes that are never running, unless a child is.
+pub const INSTANT_LEAVES: &[Leaf] = &[SUCCESS, CONDITION, CONDITION, ATTEMPT, ATTEMPT, SAY, VALUE];
+pub const INSTANT_BRANCHES: &[Branch] =
+    &[SEQUENCE, SELECTOR, GUARD, INVERTER, ALWAYS_SUCCESS, Generator::decision, Generator::subtree];
+
+pub const SEQUENCE: Branch = |g, request| g.sequence(request, Manner::Plain);
+pub const SELECTOR: Branch = |g, request| g.selector(request, Kind::Selector { is_reactive: false });
+const RACE: Branch = |g, request| Some(request.with(Kind::Race, g.alternatives(request, request.ty, 0)));
+const INVERTER: Branch = |g, request| g.valueless(request, Kind::Inverter);
+const ALWAYS_SUCCESS: Branch = |g, request| g.valueless(request, Kind::AlwaysSuccess);
+const TIMEOUT: Branch = |g, request| Some(request.around(Kind::Timeout(g.duration(request.place)), g));
 pub const GUARD: Branch = |g, request| Some(g.guarded(request.id, request.ty, request.size, request.place));
 
 pub const BRANCHES: &[Branch] = &[
@@ -57,22 +73,22 @@ pub const BRANCHES: &[Branch] = &[
     Generator::wide_selector,
     Generator::wide_selector,
     |g, request| g.selector(request, Kind::RandomSelector),
-    |g, request| g.selector(request, Kind::UtilitySelector),
+    |g, request| g.selector(request, Kind::UtilitySelector(None)),
     Generator::parallel,
     Generator::join,
-    |g, request| Some(request.with(Kind::Race, g.alternatives(request, request.ty, 0))),
+    RACE,
     Generator::decision,
-    Generator::switch,
-    |g, request| fits(request.ty, Type::UNIT).then(|| request.with(Kind::Control, g.alternatives(request, None, 1))),
+    |g, request| g.switch(request, None),
+    Generator::control,
     |g, request| fits(request.ty, Type::UNIT).then(|| request.with(Kind::Script, g.alternatives(request, None, 0))),
     Generator::subtree,
     Generator::subtree,
     Generator::dynamic,
-    |g, request| g.valueless(request, Kind::Inverter),
-    |g, request| g.valueless(request, Kind::AlwaysSuccess),
+    INVERTER,
+    ALWAYS_SUCCESS,
     |g, request| Some(request.with(Kind::AlwaysFailure, vec![g.node(None, request.size, request.place)])),
     Generator::finally,
-    |g, request| Some(request.around(Kind::Timeout(g.duration(request.place)), g)),
+    TIMEOUT,
     Generator::cooldown,
     Generator::cooldown,
     Generator::repeat,
@@ -81,13 +97,33 @@ pub const BRANCHES: &[Branch] = &[
     Generator::repeat,
 ];
 
+/// What each addition puts on the palette: its own nodes, or those that bring it out.
+pub const ADDED: &[(Addition, Branch)] = &[
+    (Addition::Tests, Generator::tested),
+    (Addition::IsOpen, Generator::control),
+    (Addition::ReactiveSelector, |g, request| g.selector(request, Kind::Selector { is_reactive: true })),
+    (Addition::ReactiveSequence, |g, request| g.sequence(request, Manner::Reactive)),
+    (Addition::ReactiveUtility, Generator::reactive_utility),
+    (Addition::ReactiveSwitch, Generator::reactive_switch),
+    (Addition::Resume, |g, request| g.sequence(request, Manner::Resume)),
+    (Addition::Let, Generator::decision),
+    (Addition::Every, Generator::repeat),
+    (Addition::AfterFailure, Generator::cooldown),
+    (Addition::ForEach, Generator::repeat),
+    (Addition::SlowHooks, TIMEOUT),
+    (Addition::FutureHooks, RACE),
+    (Addition::Try, Generator::attempt),
+    (Addition::Uninterruptible, Generator::section),
+    (Addition::Uninterruptible, Generator::section),
+];
+
 impl Request<'_> {
-    fn with(&self, kind: Kind, children: Vec<Node>) -> Node {
+    pub fn with(&self, kind: Kind, children: Vec<Node>) -> Node {
         Node::new(self.id, kind, children, self.ty.cloned())
     }
 
     /// A node that passes on the value of its only child.
-    fn around(&self, kind: Kind, generator: &mut Generator) -> Node {
+    pub fn around(&self, kind: Kind, generator: &mut Generator) -> Node {
         self.with(kind, vec![generator.node(self.ty, self.size, self.place)])
     }
 }
@@ -117,22 +153,31 @@ impl Generator {
         }
     }
 
-    fn sequence(&mut self, request: &Request) -> Option<Node> {
+    pub(super) fn sequence(&mut self, request: &Request, manner: Manner) -> Option<Node> {
         let tuple = self.parts(request);
         let yields = tuple.is_none() || self.chance(self.values);
         let parts = tuple.filter(|_| !yields).unwrap_or_else(|| vec![None; self.rng.usize(1..3)]);
         let (mut place, mut children) = (request.place.clone(), Vec::new());
-        for (ty, mut size) in parts.iter().zip(self.shares(request.size, parts.len())) {
+        let mut sizes = self.shares(request.size, parts.len());
+        if let (Manner::Reactive, Some((last, earlier))) = (manner, sizes.split_last_mut()) {
+            earlier.iter_mut().for_each(|size| *size = 3.min(*size));
+            *last = request.size.saturating_sub(earlier.iter().sum()).max(1);
+            place.is_instant = true;
+        }
+        for (index, (ty, mut size)) in parts.iter().zip(sizes).enumerate() {
             if self.chance(2 * self.values) {
                 let (ty, share) = (self.ty(2), self.rng.usize(1..=size.div_ceil(2)));
                 let bound = Node { is_bound: true, ..self.node(Some(&ty), share, &place) };
                 (place, size) = (place.binding(bound.id, ty == Type::Number), size - share);
                 children.push(bound);
             }
+            if index + 1 == parts.len() {
+                place.is_instant = request.place.is_instant;
+            }
             children.push(self.node(*ty, size, &place));
         }
         let yields = yields.then(|| Yield::Filled(self.expr(&place)));
-        Some(request.with(Kind::Sequence { threshold: None, yields }, children))
+        Some(request.with(Kind::Sequence { threshold: None, yields, manner }, children))
     }
 
     fn counting_sequence(&mut self, request: &Request) -> Option<Node> {
@@ -143,10 +188,13 @@ impl Generator {
         });
         let children = self.children(request, &types.collect::<Option<Vec<_>>>()?);
         let threshold = Some(self.rng.usize(0..=children.len()));
-        Some(request.with(Kind::Sequence { threshold, yields: None }, children))
+        let manners = [(Addition::Resume, Manner::Resume), (Addition::Uninterruptible, Manner::Uninterruptible)];
+        let (addition, manner) = pick(&mut self.rng, &manners);
+        let manner = if self.tries(addition, 4) { manner } else { Manner::Plain };
+        Some(request.with(Kind::Sequence { threshold, yields: None, manner }, children))
     }
 
-    fn selector(&mut self, request: &Request, kind: Kind) -> Option<Node> {
+    pub(super) fn selector(&mut self, request: &Request, kind: Kind) -> Option<Node> {
         let (ty, place) = (element(request.ty)?, request.place);
         let count = self.width(request.size);
         let mut children = Vec::new();
@@ -159,7 +207,8 @@ impl Generator {
                     let id = self.id();
                     Node { rank: self.maybe(5, |this| this.expr(place)), ..self.marked(id, Kind::Pick(id), child) }
                 }
-                Kind::UtilitySelector => Node { rank: Some(self.expr(place)), ..child },
+                Kind::UtilitySelector(None) => Node { rank: Some(self.expr(place)), ..child },
+                Kind::UtilitySelector(Some(_)) => Node { rank: Some(self.changing(place)), ..child },
                 _ => child,
             });
         }
@@ -178,11 +227,21 @@ impl Generator {
         }
         (self.polling, self.guard_options) = usual;
         children.push(self.node(ty, 1, request.place));
-        Some(request.with(Kind::Selector, children))
+        Some(request.with(Kind::Selector { is_reactive: self.tries(Addition::ReactiveSelector, 3) }, children))
     }
 
     fn guarded(&mut self, id: Id, ty: Option<&Type>, size: usize, place: &Place) -> Node {
-        Request { id, ty, size, place }.around(Kind::Guard(Box::new(self.guard(place))), self)
+        let (guard, inside) = self.guard(id, place);
+        Request { id, ty, size, place: &inside }.around(Kind::Guard(Box::new(guard)), self)
+    }
+
+    fn control(&mut self, request: &Request) -> Option<Node> {
+        fits(request.ty, Type::UNIT)
+            .then(|| request.with(Kind::Control(self.habits()), self.alternatives(request, None, 1)))
+    }
+
+    fn habits(&mut self) -> Habits {
+        if self.tries(Addition::Events, 3) { Habits { hears: true, ..Habits::default() } } else { self.hooks() }
     }
 
     fn parallel(&mut self, request: &Request) -> Option<Node> {
@@ -202,16 +261,21 @@ impl Generator {
             Some(Type::Optional(inner)) if self.chance(8) => vec![Some(&**inner)],
             ty => vec![ty; 2],
         };
-        Some(request.with(Kind::Decision(self.cond(request.place, true)), self.children(request, &types)))
+        let (cond, inside) = self.gate(request.id, request.place, true);
+        let sizes = self.shares(request.size, types.len());
+        let branches = types.into_iter().zip(sizes).zip([&inside, request.place]);
+        let children = branches.map(|((ty, size), place)| self.node(ty, size, place)).collect();
+        Some(request.with(Kind::Decision(cond), children))
     }
 
-    fn switch(&mut self, request: &Request) -> Option<Node> {
-        let (on, binds, arms) = (self.expr(request.place), self.chance(5), self.rng.usize(0..3));
+    pub(super) fn switch(&mut self, request: &Request, reactive: Option<Reactive>) -> Option<Node> {
+        let on = if reactive.is_some() { self.changing(request.place) } else { self.expr(request.place) };
+        let (binds, arms) = (self.chance(5), self.rng.usize(0..3));
         let size = request.size / (arms + 1);
         let mut children: Vec<_> = (0..arms).map(|_| self.node(request.ty, size, request.place)).collect();
         let place = if binds { request.place.binding(request.id, true) } else { request.place.clone() };
         children.push(self.node(request.ty, size, &place));
-        Some(request.with(Kind::Switch { on, binds }, children))
+        Some(request.with(Kind::Switch { on, binds, reactive }, children))
     }
 
     fn subtree(&mut self, request: &Request) -> Option<Node> {
@@ -220,6 +284,7 @@ impl Generator {
         let suits = |call: &&Node| call.children[0].ty.as_ref() == request.ty && call.all().len() <= 2 * request.size;
         if let Some(call) = self.subtrees.iter().rfind(suits).cloned()
             && !request.place.is_in_dyn
+            && !request.place.is_instant
             && request.ty.is_none()
             && self.chance(5)
         {
@@ -236,25 +301,24 @@ impl Generator {
     /// The chosen tree would catch panics by its own rule, so a tree that propagates them has none.
     fn dynamic(&mut self, request: &Request) -> Option<Node> {
         (fits(request.ty, Type::UNIT) && !self.propagates).then(|| {
-            let body = self.node(None, request.size, &Place { names: Vec::new(), is_in_dyn: true });
+            let body = self.node(None, request.size, &Place { names: Vec::new(), is_in_dyn: true, is_instant: false });
             request.with(Kind::Dyn(self.expr(request.place)), vec![body])
         })
     }
 
-    fn finally(&mut self, request: &Request) -> Option<Node> {
-        let id = self.id();
-        let finally = Request { id, ..*request }.around(Kind::Finally(self.constant(request.place)), self);
-        Some(self.marked(request.id, Kind::Begin(id), finally))
-    }
-
     fn cooldown(&mut self, request: &Request) -> Option<Node> {
-        let kind = Kind::Cooldown { period: self.period(), after_any: self.chance(4), observes: self.chance(6) };
+        let usual = if self.chance(4) { After::Any } else { After::Success };
+        let after = if self.tries(Addition::AfterFailure, 6) { After::Failure } else { usual };
+        let kind = Kind::Cooldown { period: self.period(), after, observes: self.chance(6) };
         Some(request.around(kind, self))
     }
 
     fn repeat(&mut self, request: &Request) -> Option<Node> {
         let place = request.place;
         let repeat = match self.rng.u32(0..9) {
+            _ if self.tries(Addition::ForEach, 4) => {
+                Repeat::ForEach(self.count(0, place), pick(&mut self.rng, &[Items::InclusiveRange, Items::Iterator]))
+            }
             0 => Repeat::While(self.cond(place, true)),
             1 => Repeat::Until(self.cond(place, true)),
             2 => Repeat::DoWhile(self.cond(place, true)),
@@ -262,16 +326,20 @@ impl Generator {
             4 => Repeat::Retry { attempts: self.count(1, place), stops_at_errors: self.chance(4) },
             5 => Repeat::UntilSuccess,
             6 => Repeat::UntilFailed,
-            7 => Repeat::ForEach(self.count(0, place)),
+            7 => Repeat::ForEach(self.count(0, place), Items::Range),
             _ => Repeat::Forever,
         };
-        let pause = self.maybe(4, |this| Pause {
-            first: this.duration(place),
-            backoff: this.maybe(4, |this| this.rng.u64(0..4)),
-            max: this.maybe(4, |this| this.rng.u64(0..10)),
-        });
-        match Kind::Loop(repeat, pause) {
-            kind @ Kind::Loop(Repeat::ForEach(_), _) => {
+        let pace = if self.tries(Addition::Every, 6) {
+            Some(Pace::Every(self.duration(place)))
+        } else {
+            self.maybe(4, |this| Pace::Pause {
+                first: this.duration(place),
+                backoff: this.maybe(4, |this| this.rng.i64(0..4)),
+                max: this.maybe(4, |this| this.rng.i64(0..10)),
+            })
+        };
+        match Kind::Loop(repeat, pace) {
+            kind @ Kind::Loop(Repeat::ForEach(..), _) => {
                 self.valueless(&Request { place: &place.binding(request.id, true), ..*request }, kind)
             }
             kind @ Kind::Loop(Repeat::UntilFailed | Repeat::Forever, _) => self.valueless(request, kind),

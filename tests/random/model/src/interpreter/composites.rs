@@ -1,30 +1,39 @@
-//! Nodes with several children.
+//! Sequences, parallels, decisions and switches.
 
-use super::expressions::with;
-use super::{Context, FAILED, Live, Scope};
+use super::{Arrival, Context, FAILED, Live, Scope};
 use crate::stage::{Cause, Outcome};
-use crate::syntax::{Cond, Expr, Kind, Yield};
+use crate::syntax::{Cond, Expr, Manner, Reactive, Yield};
 use crate::values;
 use std::task::Poll::{Pending, Ready};
 use std::task::ready;
 
 impl Live<'_> {
-    pub(super) fn sequence(&mut self, cx: &mut Context, scope: &Scope, yields: Option<&Yield>) -> Outcome {
-        let (mut scope, mut parts) = (scope.clone(), Vec::new());
-        for (index, child) in self.children.iter_mut().enumerate() {
-            if index == self.run.results.len() {
-                self.run.results.push((index, ready!(child.tick(cx, &scope))));
-            }
-            let value = self.run.results[index].1?;
-            if child.node.is_bound {
-                scope.insert(child.node.id, value);
-            } else {
-                parts.push(value);
+    pub(super) fn sequence(
+        &mut self,
+        cx: &mut Context,
+        scope: &Scope,
+        arrival: Arrival,
+        yields: Option<&Yield>,
+    ) -> Outcome {
+        if self.node.is_sequence(Manner::Reactive) && (arrival == Arrival::Returning || self.may_look(scope, arrival)) {
+            for index in 0..self.run.results.len() {
+                let Ready(result) = self.tick_child(index, cx, scope) else { unreachable!("it would not compile") };
+                self.run.results[index].1 = Ok(result?);
             }
         }
+        let count = self.children.len();
+        for index in self.run.results.len()..count {
+            let value = ready!(self.tick_child(index, cx, scope))?;
+            self.run.results.push((index, Ok(value)));
+            if index + 1 < count && self.parks(scope) {
+                return Pending;
+            }
+        }
+        let scope = self.bound(scope);
+        let unbound = (0..count).filter(|&index| !self.children[index].node.is_bound);
         Ready(match yields {
-            None => Ok(values::tuple(parts)),
-            Some(Yield::Moved(name)) => Ok(scope[name]),
+            None => Ok(values::tuple(unbound.filter_map(|index| self.value_of(index)))),
+            Some(Yield::Moved(name)) => Ok(scope.names[name]),
             Some(Yield::Filled(expr)) => cx.filled(self.node, expr, &scope),
         })
     }
@@ -37,7 +46,11 @@ impl Live<'_> {
                 return Ready(Ok(values::tuple(parts)));
             }
             let index = self.run.results.len();
-            self.run.results.push((index, ready!(self.children[index].tick(cx, scope))));
+            let result = ready!(self.tick_child(index, cx, scope));
+            self.run.results.push((index, result));
+            if self.verdict(threshold, false).is_none() && self.parks(scope) {
+                return Pending;
+            }
         }
     }
 
@@ -53,7 +66,7 @@ impl Live<'_> {
             let has_ended = self.run.results.iter().any(|(ended, _)| *ended == index);
             if !has_ended
                 && self.verdict(threshold, wait_all).is_none()
-                && let Ready(result) = self.children[index].tick(cx, scope)
+                && let Ready(result) = self.tick_child(index, cx, scope)
             {
                 self.run.results.push((index, result));
             }
@@ -83,71 +96,53 @@ impl Live<'_> {
         if self.children.is_empty() {
             return FAILED;
         }
-        self.children.iter_mut().map(|child| child.tick(cx, scope)).find(Outcome::is_ready).unwrap_or(Pending)
-    }
-
-    pub(super) fn selector(&mut self, cx: &mut Context, scope: &Scope, is_entering: bool) -> Outcome {
-        if !is_entering
-            && !cx.skips_observers
-            && let Some(urgent) = (0..self.run.child).find(|&earlier| self.children[earlier].interrupts(cx, scope))
-        {
-            self.children[self.run.child].halt(cx);
-            self.run.child = urgent;
+        // A section may have ended a child while the race was being paused.
+        if let Some((_, result)) = self.run.results.first() {
+            return Ready(*result);
         }
-        let mut last = Cause::Plain;
-        while let Some(child) = self.children.get_mut(self.run.child) {
-            match ready!(child.tick(cx, scope)) {
-                Ok(value) => return Ready(Ok(values::array(value))),
-                Err(cause) => last = cause,
-            }
-            self.run.child += 1;
-        }
-        Ready(Err(last))
-    }
-
-    pub(super) fn ranked_selector(&mut self, cx: &mut Context, scope: &Scope, is_entering: bool) -> Outcome {
-        let is_random = matches!(self.node.kind, Kind::RandomSelector);
-        if is_entering {
-            let ranks = self.node.children.iter().map(|child| child.rank.as_ref());
-            let ranks = ranks.map(|rank| rank.map_or(Ok(1), |rank| cx.evaluate(rank, scope)));
-            let ranks = ranks.collect::<Result<Vec<_>, _>>()?;
-            // A score of 0 is written as NaN, so 0 leaves a child out of either kind of selector.
-            self.run.untried = (0..ranks.len()).filter(|&index| ranks[index] != 0).collect();
-            self.run.untried.sort_by_key(|&index| -ranks[index]);
-        }
-        let mut last = Cause::Plain;
-        loop {
-            if !self.children.iter().any(|child| child.is_running) {
-                if self.run.untried.is_empty() {
-                    return Ready(Err(last));
-                }
-                let pick = if is_random { cx.picks.pop() } else { None };
-                let position = self.run.untried.iter().position(|&index| Some(self.children[index].node.id) == pick);
-                self.run.child = self.run.untried.remove(position.unwrap_or(0));
-            }
-            match ready!(self.children[self.run.child].tick(cx, scope)) {
-                Ok(value) => return Ready(Ok(values::array(value))),
-                Err(cause) => last = cause,
-            }
-        }
+        (0..self.children.len())
+            .map(|index| self.tick_child(index, cx, scope))
+            .find(Outcome::is_ready)
+            .unwrap_or(Pending)
     }
 
     pub(super) fn decision(&mut self, cx: &mut Context, scope: &Scope, is_entering: bool, cond: &Cond) -> Outcome {
         if is_entering {
             self.run.child = if cx.test(cond, scope)? { 0 } else { 1 };
+            self.run.number = cx.matched;
         }
-        match (&mut self.children[..], self.run.child) {
-            ([only], 0) => only.tick(cx, scope).map_ok(|value| values::optional(Some(value))),
-            ([_], _) => Ready(Ok(values::optional(None))),
-            (both, taken) => both[taken].tick(cx, scope),
+        match (self.children.len(), self.run.child) {
+            (1, 0) => self.tick_child(0, cx, scope).map_ok(|value| values::optional(Some(value))),
+            (1, _) => Ready(Ok(values::optional(None))),
+            (_, taken) => self.tick_child(taken, cx, scope),
         }
     }
 
-    pub(super) fn switch(&mut self, cx: &mut Context, scope: &Scope, is_entering: bool, on: &Expr) -> Outcome {
-        if is_entering {
+    pub(super) fn switch(
+        &mut self,
+        cx: &mut Context,
+        scope: &Scope,
+        arrival: Arrival,
+        on: &Expr,
+        reactive: Option<&Reactive>,
+    ) -> Outcome {
+        let last = self.children.len() - 1;
+        let arm = |number: i32| (number as usize).min(last);
+        if let (Arrival::Entering, Some(reactive)) = (arrival, reactive) {
+            self.set_polling_rate(cx, scope, &reactive.polling_rate)?;
+        } else if reactive.is_some() && self.run.next.is_none() && self.may_look(scope, arrival) && self.is_due(cx) {
+            self.take_note(cx);
+            match cx.evaluate(on, scope)? {
+                number if arm(number) == arm(self.run.number) => self.run.number = number,
+                number => self.run.next = Some(arm(number)),
+            }
+        }
+        if arrival == Arrival::Entering || self.run.next.is_some() {
+            ready!(self.stop_children(cx, scope));
+            self.run.next = None;
+            self.children.iter_mut().for_each(Self::disarm);
             self.run.number = cx.evaluate(on, scope)?;
         }
-        let arm = (self.run.number as usize).min(self.children.len() - 1);
-        self.children[arm].tick(cx, &with(scope, self.node.id, self.run.number))
+        self.tick_child(arm(self.run.number), cx, scope)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Context, FAILED, Live, Scope};
 use crate::stage::{Cause, Outcome};
-use crate::syntax::Expr;
+use crate::syntax::{After, Span};
 use crate::values::UNIT;
 use std::task::Poll::{Pending, Ready};
 use std::task::ready;
@@ -16,14 +16,20 @@ pub fn invert(result: Result<i32, Cause>) -> Result<i32, Cause> {
 }
 
 impl Live<'_> {
-    pub(super) fn timeout(&mut self, cx: &mut Context, scope: &Scope, is_entering: bool, duration: &Expr) -> Outcome {
+    pub(super) fn timeout(&mut self, cx: &mut Context, scope: &Scope, is_entering: bool, duration: &Span) -> Outcome {
         if is_entering {
-            self.run.deadline = cx.now + cx.duration(duration, scope)?;
+            self.run.deadline = Some(cx.duration(duration, scope)? + cx.now);
         }
-        match self.children[0].tick(cx, scope) {
-            Pending if cx.now >= self.run.deadline => Ready(Err(Cause::Timeout)),
+        match self.tick_child(0, cx, scope) {
+            Pending if !scope.is_winding_down && !self.has_section() && self.is_overdue(cx) => {
+                Ready(Err(Cause::Timeout))
+            }
             outcome => outcome,
         }
+    }
+
+    pub(super) fn is_overdue(&mut self, cx: &mut Context) -> bool {
+        self.run.deadline.as_mut().is_none_or(|deadline| cx.has_come(deadline))
     }
 
     pub(super) fn cooldown(
@@ -31,21 +37,22 @@ impl Live<'_> {
         cx: &mut Context,
         scope: &Scope,
         is_entering: bool,
-        period: &Expr,
-        after_any: bool,
+        period: &Span,
+        after: After,
     ) -> Outcome {
         if is_entering {
-            self.run.pause = cx.duration(period, scope)?;
-            if cx.now < self.ready_at {
+            self.run.period = cx.duration(period, scope)?;
+            if !cx.has_come(&mut self.ready_at) {
                 self.arm(cx, false);
                 return FAILED;
             }
         }
-        let result = ready!(self.children[0].tick(cx, scope));
-        if result.is_ok() || after_any {
-            self.ready_at = cx.now + self.run.pause;
+        let result = ready!(self.tick_child(0, cx, scope));
+        if matches!((after, result), (After::Any, _) | (After::Success, Ok(_)) | (After::Failure, Err(_))) {
+            self.ready_at = self.run.period + cx.now;
         }
-        self.arm(cx, cx.now >= self.ready_at);
+        let is_ready = cx.has_come(&mut self.ready_at);
+        self.arm(cx, is_ready);
         Ready(result)
     }
 }

@@ -1,19 +1,8 @@
 //! Expressions and conditions.
 
-use super::{Context, Fact};
-use crate::stage::Cause;
-use crate::syntax::{Cond, DURATIONS, Expr, Field, Id, Node};
-
-/// The bindings that are alive.
-pub type Scope = std::collections::BTreeMap<Id, i32>;
-
-pub fn with(scope: &Scope, id: Id, value: i32) -> Scope {
-    scope.clone().into_iter().chain([(id, value)]).collect()
-}
-
-pub fn are_alive<'e>(exprs: impl IntoIterator<Item = &'e Expr>, scope: &Scope) -> bool {
-    exprs.into_iter().filter_map(Expr::name).all(|name| scope.contains_key(&name))
-}
+use super::{Context, DONE, Fact, Scope};
+use crate::stage::{Cause, Outcome};
+use crate::syntax::{Cond, Expr, Field, Node, PHASE};
 
 impl Context {
     pub(super) fn evaluate(&mut self, expr: &Expr, scope: &Scope) -> Result<i32, Cause> {
@@ -21,12 +10,8 @@ impl Context {
             Expr::Literal(number) => Ok(*number),
             Expr::Read(field) => Ok(self.stage.read(*field)),
             Expr::Risky(field) => self.stage.risky(*field).map_err(|fault| self.raise(fault)),
-            Expr::Name { id, .. } => Ok(scope[id]),
+            Expr::Name { id, .. } => Ok(scope.names[id]),
         }
-    }
-
-    pub(super) fn duration(&mut self, expr: &Expr, scope: &Scope) -> Result<u64, Cause> {
-        Ok((self.evaluate(expr, scope)? % DURATIONS).unsigned_abs().into())
     }
 
     /// A value of the node's type.
@@ -35,18 +20,43 @@ impl Context {
         Ok(node.ty.as_ref().map_or(number, |ty| ty.filled_with(number)))
     }
 
+    /// A leaf that succeeds if the condition holds, and then uses up the event that it read.
+    pub(super) fn check(&mut self, cond: &Cond, scope: &Scope, otherwise: Outcome) -> Outcome {
+        if !self.test(cond, scope)? {
+            return otherwise;
+        }
+        self.event = self.event.filter(|_| !self.has_read_event);
+        DONE
+    }
+
     pub(super) fn test(&mut self, cond: &Cond, scope: &Scope) -> Result<bool, Cause> {
+        self.has_read_event = false;
+        self.holds(cond, scope)
+    }
+
+    fn holds(&mut self, cond: &Cond, scope: &Scope) -> Result<bool, Cause> {
         Ok(match cond {
             Cond::Over(key, other) | Cond::KeyGreater(key, other) => {
                 self.stage.read(*key) > self.evaluate(other, scope)?
             }
             Cond::Flaky { panics } => self.stage.flaky(*panics).map_err(|fault| self.raise(fault))?,
+            Cond::Hears(least) => {
+                let least = self.evaluate(least, scope)?;
+                self.has_read_event |= self.event.is_some();
+                self.event > Some(least)
+            }
+            Cond::OddPhase => self.now as u64 / PHASE % 2 == 1,
+            Cond::Let { binds, number, more } => {
+                self.matched = self.evaluate(number, scope)?;
+                let scope = scope.with(binds.map(|id| (id, self.matched)));
+                self.matched != 0 && more.as_ref().map_or(Ok(true), |more| self.holds(more, &scope))?
+            }
             Cond::KeyExists => self.stage.read(Field::Target) != 0,
             Cond::KeyEquals(key, other) => self.stage.read(*key) == self.evaluate(other, scope)?,
             Cond::Greater(left, right) => self.evaluate(left, scope)? > self.evaluate(right, scope)?,
-            Cond::Not(inner) => !self.test(inner, scope)?,
-            Cond::And(both) => self.test(&both[0], scope)? && self.test(&both[1], scope)?,
-            Cond::Or(both) => self.test(&both[0], scope)? || self.test(&both[1], scope)?,
+            Cond::Not(inner) => !self.holds(inner, scope)?,
+            Cond::And(both) => self.holds(&both[0], scope)? && self.holds(&both[1], scope)?,
+            Cond::Or(both) => self.holds(&both[0], scope)? || self.holds(&both[1], scope)?,
         })
         .inspect(|&holds| self.facts.push(Fact::Tests(holds)))
     }

@@ -33,13 +33,13 @@ pub struct Armed {
 }
 
 impl Interpreter<'_> {
-    /// Takes those since the last time.
+    /// Takes those of the last call.
     pub fn facts(&mut self) -> Vec<Fact> {
-        std::mem::take(&mut self.cx.facts)
+        std::mem::take(&mut self.facts)
     }
 
     pub fn armed(&self) -> Vec<Armed> {
-        self.root.armed()
+        self.states[0].armed()
     }
 }
 

@@ -1,13 +1,14 @@
 //! Guards, and observer aborts. Signals matter only to `retrigger`: everything else polls.
 
-use super::expressions::are_alive;
-use super::{Context, Fact, Live, Scope};
+use super::facts::Place;
+use super::time::Millis;
+use super::{Arrival, Context, Fact, Live, Phase, Scope};
 use crate::stage::{Cause, Entry, Outcome};
-use crate::syntax::{Cond, Guard, Kind};
+use crate::syntax::{Cond, Guard, Kind, Manner, Span};
 use std::task::Poll::Ready;
 use std::task::ready;
 
-#[derive(Default)]
+#[derive(Clone, Default, Hash)]
 pub struct Observer {
     pub(super) is_armed: bool,
     /// The condition, when it was last seen.
@@ -15,10 +16,10 @@ pub struct Observer {
     pub(super) is_pending: bool,
     /// Whether it looked in this tick.
     has_looked: bool,
-    polling_rate: Option<u64>,
-    last_poll: u64,
-    retry_after: Option<u64>,
-    retry_at: Option<u64>,
+    polling_rate: Option<Millis>,
+    next_poll: Option<Millis>,
+    retry_after: Option<Millis>,
+    retry_at: Option<Millis>,
     /// The versions of its signals at the last look.
     versions: Vec<usize>,
 }
@@ -30,48 +31,72 @@ impl Context {
 }
 
 impl Live<'_> {
-    pub(super) fn guard(&mut self, cx: &mut Context, scope: &Scope, is_entering: bool, guard: &Guard) -> Outcome {
-        let mut goes_on = Ok(true);
-        if is_entering {
-            self.observer.polling_rate =
-                guard.polling_rate.as_ref().map(|rate| cx.duration(rate, scope)).transpose()?;
+    pub(super) fn guard(&mut self, cx: &mut Context, scope: &Scope, arrival: Arrival, guard: &Guard) -> Outcome {
+        if arrival != Arrival::Continuing {
+            self.set_polling_rate(cx, scope, &guard.polling_rate)?;
             self.observer.retry_after =
                 guard.retry_after.as_ref().map(|delay| cx.duration(delay, scope)).transpose()?;
-            self.take_note(cx);
-            goes_on = cx.test_for(guard, &guard.cond, scope);
-        } else if guard.aborts_self && !cx.skips_observers && self.is_due(cx) {
+            self.pass(cx, scope, guard, &guard.cond)?;
+            if arrival == Arrival::Entering {
+                self.run.number = cx.matched;
+            }
+        } else if guard.aborts_self && self.run.next.is_none() && self.may_look(scope, arrival) && self.is_due(cx) {
             let was_signalled = self.take_note(cx);
-            goes_on = cx.test_for(guard, guard.watched(), scope);
-            if goes_on == Ok(true) && guard.retrigger && was_signalled {
-                self.children[0].halt(cx);
+            self.pass(cx, scope, guard, guard.watched())?;
+            self.run.next = (guard.retrigger && (was_signalled || cx.has_read_event)).then_some(0);
+        }
+        if self.run.next.is_some() {
+            ready!(self.stop_children(cx, scope));
+            self.run.next = None;
+            if let Cond::Let { binds: Some(_), .. } = guard.cond {
+                self.pass(cx, scope, guard, &guard.cond)?;
+                self.run.number = cx.matched;
             }
         }
-        if goes_on != Ok(true) {
-            self.arm(cx, false);
-            return Ready(goes_on.and(Err(Cause::Plain)));
-        }
 
-        let result = ready!(self.children[0].tick(cx, scope));
+        let result = ready!(self.tick_child(0, cx, scope));
         if guard.on_child_complete {
             cx.hook(self.node.id, Entry::Completed(self.node.id, result.is_ok()));
+        }
+        if self.recent.passed_on_event {
+            cx.event = None;
         }
         if guard.aborts_lower {
             let baseline = cx.test_for(guard, &guard.cond, scope) == Ok(true);
             self.arm(cx, baseline);
-            self.observer.retry_at = self.observer.retry_after.filter(|_| result.is_err()).map(|delay| cx.now + delay);
+            self.observer.retry_at = self.observer.retry_after.filter(|_| result.is_err()).map(|delay| delay + cx.now);
         }
         Ready(result)
     }
 
-    fn is_due(&self, cx: &Context) -> bool {
-        self.observer.polling_rate.is_none_or(|rate| cx.now >= self.observer.last_poll + rate)
+    /// The guard fails unless the condition holds.
+    fn pass(&mut self, cx: &mut Context, scope: &Scope, guard: &Guard, cond: &Cond) -> Result<(), Cause> {
+        let holds = cx.test_for(guard, cond, scope);
+        (self.run.refuses, self.recent.passed_on_event) = (holds != Ok(true), cx.has_read_event);
+        if holds? { Ok(()) } else { Err(Cause::Plain) }
+    }
+
+    pub(super) fn set_polling_rate(
+        &mut self,
+        cx: &mut Context,
+        scope: &Scope,
+        rate: &Option<Span>,
+    ) -> Result<(), Cause> {
+        self.observer.polling_rate = rate.as_ref().map(|rate| cx.duration(rate, scope)).transpose()?;
+        self.take_note(cx);
+        Ok(())
+    }
+
+    pub(super) fn is_due(&mut self, cx: &mut Context) -> bool {
+        cx.event.is_some() && matches!(&self.node.kind, Kind::Guard(guard) if guard.watched().hears())
+            || self.observer.next_poll.as_mut().is_none_or(|time| cx.has_come(time))
     }
 
     /// Notes the time and the signals. Says whether one of those has fired since the last time.
-    fn take_note(&mut self, cx: &Context) -> bool {
+    pub(super) fn take_note(&mut self, cx: &Context) -> bool {
+        self.observer.next_poll = self.observer.polling_rate.map(|rate| rate + cx.now);
         let Kind::Guard(guard) = &self.node.kind else { return false };
         let versions = guard.signals().into_iter().map(|field| cx.stage.version(field)).collect();
-        self.observer.last_poll = cx.now;
         std::mem::replace(&mut self.observer.versions, versions) != self.observer.versions
     }
 
@@ -86,72 +111,60 @@ impl Live<'_> {
     }
 
     pub(super) fn disarm(&mut self) {
-        self.observer = Observer::default();
-        self.children.iter_mut().for_each(Self::disarm);
+        if self.phase != Phase::Paused || !self.node.is_sequence(Manner::Resume) {
+            self.observer = Observer::default();
+            self.children.iter_mut().for_each(Self::disarm);
+        }
     }
 
-    /// Whether this earlier branch of a running selector takes over. `scope` is the selector's, so the
-    /// bindings inside the branch have ended.
+    pub(super) fn has_armed_guard(&self) -> bool {
+        self.observer.is_armed || self.children.iter().any(Self::has_armed_guard)
+    }
+
+    /// Whether a guard in this earlier branch of a running selector fires. `scope` is the selector's.
     pub(super) fn interrupts(&mut self, cx: &mut Context, scope: &Scope) -> bool {
-        self.look_around(cx, scope);
-        self.fires(cx, scope)
+        let guard = if self.look_around(cx, scope) { self.urgent_guard(cx, scope) } else { None };
+        guard.filter(|_| self.is_open(cx, scope)).inspect(|&guard| cx.facts.push(Fact::Fires(guard))).is_some()
     }
 
-    fn look_around(&mut self, cx: &mut Context, scope: &Scope) {
+    /// Says whether an abort is pending.
+    fn look_around(&mut self, cx: &mut Context, scope: &Scope) -> bool {
         if let Kind::Subtree { .. } = self.node.kind {
-            return self.children[0].look_around(cx, &[(self.node.id, self.argument)].into());
+            return self.children[0].look_around(cx, &scope.without_names().with([(self.node.id, self.argument)]));
         }
         cx.facts.push(Fact::Asks(self.node));
         self.observer.has_looked = false;
         if self.observer.is_armed {
             self.look(cx, scope);
         }
-        self.children.iter_mut().for_each(|child| child.look_around(cx, scope));
+        let scope = &self.bound(scope);
+        self.children.iter_mut().fold(self.observer.is_pending, |any, child| child.look_around(cx, scope) || any)
     }
 
     fn look(&mut self, cx: &mut Context, scope: &Scope) {
         let (holds, is_renewed) = match &self.node.kind {
             Kind::Guard(guard) => {
-                let retries = self.observer.retry_at.take_if(|at| cx.now >= *at).is_some();
-                if !are_alive(self.node.exprs(), scope) || !(retries || self.is_due(cx)) {
+                let retries = self.observer.retry_at.take_if(|time| cx.has_come(time)).is_some();
+                if !scope.knows(self.node.exprs()) || !(retries || self.is_due(cx)) {
                     return;
                 }
                 let was_signalled = self.take_note(cx);
-                (cx.test_for(guard, guard.watched(), scope) == Ok(true), retries || guard.retrigger && was_signalled)
+                let holds = cx.test_for(guard, guard.watched(), scope) == Ok(true);
+                (holds, retries || guard.retrigger && was_signalled || cx.has_read_event)
             }
-            _ => (cx.now >= self.ready_at, false),
+            _ => (cx.has_come(&mut self.ready_at), false),
         };
         let observer = &mut self.observer;
         observer.is_pending = holds && (observer.is_pending || !observer.held || is_renewed);
         (observer.held, observer.has_looked) = (holds, true);
     }
 
-    /// Whether an abort is pending in here, with the gates on the way to it and stacked inside it open.
-    fn fires(&self, cx: &mut Context, scope: &Scope) -> bool {
-        let Some(inside) = self.passage(cx, scope) else { return false };
-        let fires = self.observer.has_looked && self.observer.is_pending && self.children[0].would_open(cx, &inside);
-        cx.facts.extend(fires.then_some(Fact::Fires(self.node)));
-        fires || self.children.iter().any(|child| child.fires(cx, &inside))
-    }
-
-    fn would_open(&self, cx: &mut Context, scope: &Scope) -> bool {
-        !matches!(self.node.kind, Kind::Guard(_) | Kind::Cooldown { .. } | Kind::Subtree { .. })
-            || self.passage(cx, scope).is_some_and(|inside| self.children[0].would_open(cx, &inside))
-    }
-
-    /// The scope inside this node, unless it is a gate that is closed now.
-    fn passage(&self, cx: &mut Context, scope: &Scope) -> Option<Scope> {
-        let is_open = match &self.node.kind {
-            Kind::Guard(guard) if are_alive(guard.cond.exprs(), scope) => {
-                cx.test_for(guard, &guard.cond, scope) == Ok(true)
-            }
-            Kind::Cooldown { .. } => cx.now >= self.ready_at,
-            Kind::Subtree { argument: Some(argument) } if are_alive([argument], scope) => {
-                return Some([(self.node.id, cx.evaluate(argument, scope).ok()?)].into());
-            }
-            Kind::Subtree { .. } => return Some(Scope::new()),
-            _ => true,
-        };
-        is_open.then(|| scope.clone())
+    /// The first guard in here whose abort is pending, and which is open, as are the gates on the way to it.
+    fn urgent_guard(&mut self, cx: &mut Context, scope: &Scope) -> Option<Place> {
+        let inside = self.passage(cx, scope).ok()?;
+        if self.observer.has_looked && self.observer.is_pending && self.children[0].is_open(cx, &inside) {
+            return Some(self.node);
+        }
+        self.children.iter_mut().find_map(|child| child.urgent_guard(cx, &inside))
     }
 }

@@ -6,58 +6,50 @@ mod decorators;
 mod expressions;
 pub mod facts;
 mod guards;
+mod halting;
 mod leaves;
+mod live;
 mod loops;
+mod openness;
+mod scope;
+mod sections;
+mod selectors;
+mod time;
 
 use crate::scenario::Call;
-use crate::stage::{Cause, Entry, Fault, Outcome, Stage};
-use crate::syntax::{Id, Kind, Node, Tree};
+use crate::stage::{Cause, Entry, Fault, Outcome, Stage, specified};
+use crate::syntax::{Id, Tree};
 use crate::values::UNIT;
-use expressions::Scope;
 use facts::Fact;
-use std::task::Poll::{Pending, Ready};
+use live::{Arrival, Live, Phase};
+use scope::Scope;
+use std::collections::HashSet;
+use std::hash::{BuildHasher, RandomState};
+use std::task::Poll::Ready;
+use time::Guesses;
 
 pub struct Interpreter<'t> {
-    root: Live<'t>,
-    cx: Context,
-}
-
-struct Context {
+    /// Each state that the tree may be in, given the trace so far. Only ranges make it more than one.
+    states: Vec<Live<'t>>,
     stage: Stage,
-    now: u64,
-    event: Option<i32>,
-    /// What random selectors pick in this call, last first.
-    picks: Vec<Id>,
-    /// A control node is ticking this child for the second time in one tick.
-    skips_observers: bool,
+    has_ranges: bool,
     facts: Vec<Fact>,
 }
 
-/// One use of a node, with its state.
-struct Live<'t> {
-    node: &'t Node,
-    children: Vec<Live<'t>>,
-    is_running: bool,
-    run: Run,
-    observer: guards::Observer,
-    /// A subtree's argument, kept until the next entry.
-    argument: i32,
-    /// These two last until a reset.
-    ready_at: u64,
-    memory: i32,
-}
-
-/// What a node forgets when it ends or is halted. Each kind uses the few fields that it needs.
-#[derive(Default)]
-struct Run {
-    child: usize,
-    /// How children have ended, with their indices.
-    results: Vec<(usize, Result<i32, Cause>)>,
-    untried: Vec<usize>,
-    /// Something that was evaluated on entry.
-    number: i32,
-    deadline: u64,
-    pause: u64,
+/// One call into the tree.
+struct Context {
+    stage: Stage,
+    now: i64,
+    event: Option<i32>,
+    /// The call is `notify`.
+    is_quiet: bool,
+    /// What random selectors pick in this call, last first.
+    picks: Vec<Id>,
+    guesses: Guesses,
+    /// What the last condition came across.
+    has_read_event: bool,
+    matched: i32,
+    facts: Vec<Fact>,
 }
 
 const DONE: Outcome = Ready(Ok(UNIT));
@@ -65,38 +57,90 @@ const FAILED: Outcome = Ready(Err(Cause::Plain));
 
 impl<'t> Interpreter<'t> {
     pub fn new(tree: &'t Tree, stage: Stage) -> Self {
-        let cx = Context { stage, now: 0, event: None, picks: Vec::new(), skips_observers: false, facts: Vec::new() };
-        Self { root: Live::new(&tree.root), cx }
+        let has_ranges = tree.root.all().iter().flat_map(|node| node.spans()).any(|span| span.end().is_some());
+        Self { states: vec![Live::new(&tree.root)], stage, has_ranges, facts: Vec::new() }
     }
 
     pub fn stage(&mut self) -> &mut Stage {
-        &mut self.cx.stage
+        &mut self.stage
     }
 
-    /// Returns the call's log. The language does not say what a seed draws, so random selectors follow the
-    /// picks in `witness`, as far as those are allowed.
+    /// Returns the call's log. The language does not say what a seed draws, so random selectors and ranges
+    /// follow `witness`, as far as that is allowed.
     pub fn call(&mut self, call: Call, witness: &[Entry]) -> Vec<Entry> {
-        let (root, cx) = (&mut self.root, &mut self.cx);
-        let picks = witness.iter().filter_map(|entry| if let Entry::Picked(id) = entry { Some(*id) } else { None });
-        cx.picks = picks.rev().collect();
-        let mut end = Entry::Stopped;
-        match call {
-            Call::Tick { millis, event } => {
-                (cx.now, cx.event) = (millis, event);
-                end = Entry::Ticked(root.tick_as_tree(cx, &Scope::new()));
+        if !self.has_ranges {
+            let mut cx = Context::new(self.stage.clone(), witness, Guesses::default());
+            let log = cx.make(call, &mut self.states[0]);
+            (self.stage, self.facts) = (cx.stage, cx.facts);
+            return log;
+        }
+        let mut attempts = Vec::new();
+        for state in &self.states {
+            let mut next = Some(Guesses::default());
+            while let Some(guesses) = next {
+                let (mut cx, mut state) = (Context::new(self.stage.clone(), witness, guesses), state.clone());
+                let log = cx.make(call, &mut state);
+                next = cx.guesses.others();
+                attempts.push((state, (cx.stage, cx.facts), log));
             }
-            Call::Halt => root.halt(cx),
-            Call::Reset => root.reset(cx),
         }
-        if cx.stage.is_unwinding {
-            root.halt(cx);
-            end = Entry::Unwound;
-        }
-        cx.stage.finish(end)
+        let likeness = |log: &[Entry]| {
+            (
+                specified(log) == specified(witness),
+                log.iter().zip(witness).take_while(|(ours, theirs)| ours == theirs).count(),
+            )
+        };
+        let (_, effects, log) =
+            attempts.iter().max_by_key(|(.., log)| likeness(log)).expect("there is a state").clone();
+        let (hasher, mut seen) = (RandomState::new(), HashSet::new());
+        attempts.retain(|(state, _, other)| specified(other) == specified(&log) && seen.insert(hasher.hash_one(state)));
+        self.states = attempts.into_iter().map(|(state, ..)| state).collect();
+        (self.stage, self.facts) = effects;
+        log
     }
 }
 
 impl Context {
+    fn new(stage: Stage, witness: &[Entry], guesses: Guesses) -> Self {
+        let picks = witness.iter().filter_map(|entry| if let Entry::Picked(id) = entry { Some(*id) } else { None });
+        let picks = picks.rev().collect();
+        Self {
+            stage,
+            now: 0,
+            event: None,
+            is_quiet: false,
+            picks,
+            guesses,
+            has_read_event: false,
+            matched: 0,
+            facts: Vec::new(),
+        }
+    }
+
+    fn make(&mut self, call: Call, root: &mut Live) -> Vec<Entry> {
+        self.now = call.millis().map_or(0, |millis| millis as i64);
+        let mut end = Entry::Stopped;
+        match call {
+            Call::Tick { event, .. } => {
+                self.event = event;
+                end = Entry::Ticked(root.tick_as_root(self, false));
+            }
+            Call::Notify { event, .. } => {
+                (self.event, self.is_quiet) = (Some(event), true);
+                end = Entry::Ticked(root.tick_as_root(self, false));
+            }
+            Call::Stop { .. } => end = Entry::Ticked(root.tick_as_root(self, true)),
+            Call::Halt => root.cut_short(self, &Scope::default()),
+            Call::Reset => root.reset(self, &Scope::default()),
+        }
+        if self.stage.is_unwinding {
+            root.cut_short(self, &Scope::default());
+            end = Entry::Unwound;
+        }
+        root.end_call();
+        self.stage.finish(end)
+    }
+
     /// Reports an error or a panic, and turns it into a failure.
     fn raise(&mut self, fault: Fault) -> Cause {
         self.facts.push(Fact::Raises);
@@ -110,127 +154,9 @@ impl Context {
             self.raise(fault);
         }
     }
-}
 
-impl<'t> Live<'t> {
-    fn new(node: &'t Node) -> Self {
-        let children = node.children.iter().map(Self::new).collect();
-        let (run, observer) = Default::default();
-        Self { node, children, is_running: false, run, observer, argument: 0, ready_at: 0, memory: 0 }
-    }
-
-    fn tick(&mut self, cx: &mut Context, scope: &Scope) -> Outcome {
-        let is_entering = !self.is_running;
-        if is_entering {
-            self.disarm();
-            self.is_running = true;
-        }
-        cx.facts.push(Fact::Begins { node: self.node, is_entering });
-        let outcome = self.step(cx, scope, is_entering);
-        if outcome.is_ready() {
-            self.leave(cx);
-        }
-        cx.facts.push(Fact::Returns(if let Ready(result) = outcome { Some(result.is_ok()) } else { None }));
-        outcome
-    }
-
-    /// A tree without `-> Value` drops its root's.
-    fn tick_as_tree(&mut self, cx: &mut Context, scope: &Scope) -> Outcome {
-        self.tick(cx, scope).map_ok(|value| if self.node.ty.is_some() { value } else { UNIT })
-    }
-
-    fn step(&mut self, cx: &mut Context, scope: &Scope, is_entering: bool) -> Outcome {
-        let (id, node) = (self.node.id, self.node);
-        match &node.kind {
-            Kind::Success => DONE,
-            Kind::Failure => FAILED,
-            Kind::Running => Pending,
-            Kind::Wait(duration) => self.wait(cx, scope, is_entering, duration),
-            Kind::WaitUntil(cond) => {
-                if cx.test(cond, scope)? {
-                    DONE
-                } else {
-                    Pending
-                }
-            }
-            Kind::Condition(cond) => {
-                if cx.test(cond, scope)? {
-                    DONE
-                } else {
-                    FAILED
-                }
-            }
-            Kind::Value(expr) => Ready(cx.filled(node, expr, scope)),
-            Kind::Act(argument) => self.act(cx, scope, is_entering, argument),
-            Kind::Inline => self.inline(cx),
-            Kind::Async => self.future(cx, is_entering),
-            Kind::Listen => cx.event.map_or(Pending, |event| Ready(Ok(event))),
-            Kind::Say(expr) => Entry::Saw(id, cx.evaluate(expr, scope)?).logged(cx),
-            Kind::Begin(finally) => Entry::Enter(*finally).logged(cx),
-            Kind::Pick(child) => Entry::Picked(*child).logged(cx),
-
-            Kind::Sequence { threshold: None, yields } => self.sequence(cx, scope, yields.as_ref()),
-            Kind::Sequence { threshold: Some(threshold), .. } => self.counting_sequence(cx, scope, *threshold),
-            Kind::Selector => self.selector(cx, scope, is_entering),
-            Kind::RandomSelector | Kind::UtilitySelector => self.ranked_selector(cx, scope, is_entering),
-            Kind::Parallel { threshold, wait_all } => self.parallel(cx, scope, *threshold, *wait_all).map_ok(|_| UNIT),
-            Kind::Join { wait_all } => self.parallel(cx, scope, None, *wait_all),
-            Kind::Race => self.race(cx, scope),
-            Kind::Decision(cond) => self.decision(cx, scope, is_entering, cond),
-            Kind::Switch { on, .. } => self.switch(cx, scope, is_entering, on),
-            Kind::Control | Kind::Script => self.control(cx, scope, is_entering),
-            Kind::Subtree { argument } => self.subtree(cx, scope, is_entering, argument.as_ref()),
-            Kind::Dyn(choice) => self.dynamic(cx, scope, is_entering, choice),
-
-            Kind::Inverter => self.children[0].tick(cx, scope).map(decorators::invert),
-            Kind::AlwaysSuccess => self.children[0].tick(cx, scope).map(|_| Ok(UNIT)),
-            Kind::AlwaysFailure => self.children[0].tick(cx, scope).map(|result| result.and(Err(Cause::Plain))),
-            Kind::Finally(shown) => {
-                self.run.number = cx.evaluate(shown, scope)?;
-                self.children[0].tick(cx, scope)
-            }
-            Kind::Timeout(duration) => self.timeout(cx, scope, is_entering, duration),
-            Kind::Cooldown { period, after_any, .. } => self.cooldown(cx, scope, is_entering, period, *after_any),
-            Kind::Guard(guard) => self.guard(cx, scope, is_entering, guard),
-            Kind::Loop(repeat, pause) => self.repeat(cx, scope, is_entering, repeat, pause.as_ref()),
-        }
-    }
-
-    /// Innermost first, and left to right.
-    fn halt(&mut self, cx: &mut Context) {
-        if !self.is_running {
-            return;
-        }
-        self.leave(cx);
-        cx.facts.push(Fact::Halts(self.node));
-        match self.node.kind {
-            Kind::Act(_) | Kind::Control | Kind::Script => cx.hook(self.node.id, Entry::Halt(self.node.id)),
-            Kind::Async => cx.stage.note(Entry::Halt(self.node.id)),
-            _ => {}
-        }
-    }
-
-    /// What every node does when it ends or is halted.
-    fn leave(&mut self, cx: &mut Context) {
-        self.children.iter_mut().for_each(|child| child.halt(cx));
-        match self.node.kind {
-            Kind::Dyn(_) => self.children[0] = Self::new(self.children[0].node),
-            Kind::Finally(_) => cx.hook(self.node.id, Entry::Finally(self.node.id, self.run.number)),
-            _ => {}
-        }
-        (self.is_running, self.run) = (false, Run::default());
-    }
-
-    fn reset(&mut self, cx: &mut Context) {
-        self.halt(cx);
-        (self.ready_at, self.memory) = (0, 0);
-        self.children.iter_mut().for_each(|child| child.reset(cx));
-    }
-}
-
-impl Entry {
-    fn logged(self, cx: &mut Context) -> Outcome {
-        cx.stage.note(self);
+    fn log(&mut self, entry: Entry) -> Outcome {
+        self.stage.note(entry);
         DONE
     }
 }
