@@ -87,7 +87,7 @@ const CLAIMS = {
   },
   neverReached({ branch, end }, at) {
     assert.deepEqual([at.abort.branch.node, at.abort.reached], [branch, undefined]);
-    check(end, { ...at, turn: at.abort.branch });
+    check(end, { ...at, turn: at.abort.branch, abort: undefined });
   },
 
   unarmed: (_, { truth, node }) => same(truth.armed.get(node), undefined),
