@@ -3,7 +3,8 @@
 use bt_compiler::{Features, Role};
 use proc_macro::TokenStream;
 
-const FEATURES: Features = Features { alloc: cfg!(feature = "alloc"), trace: cfg!(feature = "trace") };
+const FEATURES: Features =
+    Features { alloc: cfg!(feature = "alloc"), trace: cfg!(feature = "trace"), load: cfg!(feature = "load") };
 
 /// Defines behavior trees.
 ///
@@ -50,4 +51,28 @@ pub fn control(options: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro]
 pub fn get_node_metadata(path: TokenStream) -> TokenStream {
     bt_compiler::node_metadata(path.into()).into()
+}
+
+/// Compiles a tree file, as if its text were in a `bt!`. The path is from the root of the crate.
+#[proc_macro]
+pub fn include_bt(path: TokenStream) -> TokenStream {
+    bt_compiler::loading::include(path.into(), FEATURES).into()
+}
+
+/// Lets tree files read a struct's fields, and write and match the values of a struct or an enum.
+///
+/// A field of any type is accepted. One that a file cannot use is an error only in a file that names it.
+#[cfg(feature = "load")]
+#[proc_macro_derive(Fields)]
+pub fn fields(item: TokenStream) -> TokenStream {
+    bt_compiler::loading::fields(item.into()).into()
+}
+
+/// Makes a `Library`: `library!(Context: leaf, hook, control_node, CompiledTree, type Other)`.
+///
+/// Files can name what it lists, and the types of the context's fields and of those leaves' arguments, values and events.
+#[cfg(feature = "load")]
+#[proc_macro]
+pub fn library(list: TokenStream) -> TokenStream {
+    bt_compiler::loading::library(list.into()).into()
 }

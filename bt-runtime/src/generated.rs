@@ -3,6 +3,8 @@
 
 pub use crate::{__if_serde as if_serde, __opaque as opaque, __save_opaque as save_opaque};
 pub use bt_core::machine::*;
+#[cfg(feature = "load")]
+pub use bt_load::__private as load;
 #[cfg(feature = "serde")]
 pub use bt_save::__private as save;
 #[cfg(all(feature = "alloc", target_has_atomic = "ptr"))]

@@ -60,7 +60,11 @@ pub use bt_core::{Location, NodeKind, NodeMetadata, Parameter};
 pub use bt_crowd::{AgentId, Crowd};
 #[cfg(feature = "js")]
 pub use bt_js::{JsEngine, JsError, JsLimits, JsScript};
-pub use bt_macros::{action, bt, condition, control, get_node_metadata};
+#[cfg(feature = "load")]
+pub use bt_load::{Context, Fields, Library, LoadError, LoadedTree, Mistake, Parameters, TreeFile};
+#[cfg(feature = "load")]
+pub use bt_macros::{Fields, library};
+pub use bt_macros::{action, bt, condition, control, get_node_metadata, include_bt};
 #[cfg(feature = "serde")]
 #[doc(inline)]
 pub use bt_save as save;
@@ -95,12 +99,14 @@ pub mod prelude {
     pub use crate::{BTreeRunner, Run, Timer};
     pub use crate::{Children, ControlFlowError, Failure, Outcome, Status, Time, Tree, Wake};
     pub use crate::{Exists, Key, Observable, Signal, Stamp};
+    #[cfg(feature = "load")]
+    pub use crate::{Fields, Library, LoadError, LoadedTree, TreeFile, library};
     #[cfg(feature = "js")]
     pub use crate::{JsEngine, JsError, JsLimits, JsScript};
     pub use crate::{NodeKind, NodeMetadata};
     #[cfg(feature = "viewer")]
     pub use crate::{ToHtml, Viewer};
-    pub use crate::{action, bt, condition, control, get_node_metadata};
+    pub use crate::{action, bt, condition, control, get_node_metadata, include_bt};
     pub use core::time::Duration;
     #[cfg(feature = "serde")]
     pub use {

@@ -11,6 +11,7 @@ use proc_macro2::{Span, TokenStream};
 pub struct Features {
     pub alloc: bool,
     pub trace: bool,
+    pub load: bool,
 }
 
 pub fn trees(input: TokenStream, features: Features) -> TokenStream {

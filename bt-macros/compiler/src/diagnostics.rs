@@ -41,6 +41,15 @@ impl Errors {
     }
 }
 
+impl IntoIterator for Errors {
+    type Item = syn::Error;
+    type IntoIter = std::iter::Flatten<std::vec::IntoIter<syn::Error>>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.into_iter().flatten()
+    }
+}
+
 impl Reported {
     /// A type about which rustc reports nothing. A bare `compile_error!` would count as `()`.
     pub fn ty(&self) -> syn::Type {

@@ -18,14 +18,17 @@ pub mod kinds;
 pub mod layout;
 mod leaf;
 mod lifetimes;
+pub mod loading;
 mod lookup;
 pub mod lower;
 pub mod parse;
 mod reading;
 mod reads;
+pub mod source;
 #[cfg(test)]
 mod tests;
 pub mod tokens;
+pub mod traits;
 mod types;
 mod unused;
 

@@ -76,7 +76,7 @@ impl<T: Compiled, R: Tracer> Traced<T, R> {
         }
         let listening = &mut self.listening;
         if listening.nodes.len() == 0 {
-            listening.nodes = Nodes::new(T::State::METADATA);
+            listening.nodes = Nodes::new(self.tree.state().0.metadata());
         }
         listening.notes = vec![Notes::default(); listening.nodes.len()];
         listening.is_behind = self.tree.state().0.is_running() || listening.moment.tick > 0;

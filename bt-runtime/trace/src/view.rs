@@ -16,7 +16,7 @@ pub trait Inspect<Cx: ?Sized> {
 
 impl<Cx: ?Sized, T: Compiled<State: Machine<Cx>>> Inspect<Cx> for T {
     fn inspect(&self, cx: &Cx) -> View {
-        let nodes = Nodes::new(T::State::METADATA);
+        let nodes = Nodes::new(self.state().0.metadata());
         let mut survey = Survey { cursor: Cursor::new(&nodes), facts: vec![Facts::default(); nodes.len()] };
         let (run, kept) = self.state();
         run.inspect(kept, cx, &mut survey);

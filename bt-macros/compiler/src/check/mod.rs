@@ -36,3 +36,4 @@ pub fn tree<'a>(layout: &Layout<'a>, errors: &mut Errors) -> Checked<'a> {
 }
 
 pub use reactive::regroup;
+pub use values::misshapen;

@@ -34,6 +34,26 @@ pub fn untyped_switches(layout: &Layout, errors: &mut Errors) -> BTreeMap<NodeId
     switches.map(|id| (id, errors.at(layout[id].node.span, message))).collect()
 }
 
+/// For a node whose value holds its children's: how many parts that has, and what to say if another type is wanted.
+pub fn misshapen(layout: &Layout, id: NodeId) -> Option<(usize, String)> {
+    let (entry, keyword) = (&layout[id], &layout[id].node.label.keyword);
+    let parts = entry.children.iter().filter(|&&child| layout[child].node.binding.is_none()).count();
+    let message = match entry.row.value {
+        Shape::Tuple { .. } => format!(
+            "this {keyword} gives a tuple of {parts}, a value for each child without `let`, but another type is wanted: \
+             take the values with `let`, and end with `yield value`"
+        ),
+        Shape::Array => format!(
+            "`{keyword}` gives `[value]`, but another type is wanted: write `let [value] = {keyword} {{ .. }}; yield value`"
+        ),
+        Shape::Optional => {
+            "without `else`, a `decision` gives an `Option`, but another type is wanted: add `else { .. }`".to_owned()
+        }
+        Shape::Unit | Shape::Opaque | Shape::Called | Shape::Child | Shape::FirstChild => return None,
+    };
+    Some((parts, message))
+}
+
 /// The type of a node's value, if its leaves tell.
 fn type_of<'a>(layout: &Layout<'a>, id: NodeId) -> Option<Ty<'a>> {
     let entry = &layout[id];

@@ -62,7 +62,8 @@ impl Emitter<'_, '_> {
         };
         let context_text = &tree.context_text;
         let event_text = tree.attributes.event.as_ref().map(crate::tokens::text).unwrap_or_default();
-        let propagates = tree.attributes.propagates;
+        let (propagates, listing) =
+            (tree.attributes.propagates, self.features.load.then(|| crate::loading::listed_tree(tree)));
         let host = code!(&mut __rt::Plain::<#propagates>);
         let (outline, traits) = (self.outline(), self.traits_as_node());
         code! {
@@ -95,6 +96,7 @@ impl Emitter<'_, '_> {
 
             #default
             #accepts
+            #listing
 
             impl __rt::Compiled for #name {
                 type State = __State;

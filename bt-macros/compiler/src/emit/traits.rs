@@ -2,16 +2,15 @@
 //! what a tree does not use is never compiled.
 
 use super::Emitter;
-use crate::ast::{Manner, Order, Repeat};
-use crate::ir::{Exit, Fact, NodeId, Op, Part, Usage};
-use crate::kinds::{Kind, Regions, Stopping};
+use crate::ir::{Fact, NodeId};
+use crate::kinds::Kind;
 use crate::quoting::{balanced, number};
+use crate::traits::{self, Own};
 use proc_macro2::{Ident, TokenStream};
 use std::collections::{BTreeMap, BTreeSet};
 
 impl Emitter<'_, '_> {
     pub(super) fn traits(&self) -> TokenStream {
-        let nodes = || self.layout.ids().map(|id| &self.layout[id]);
         let mut uses = BTreeMap::<_, usize>::new();
         self.called_nodes(NodeId::ROOT).for_each(|id| *uses.entry(self.node_alias(id)).or_default() += 1);
         for call in self.layout.ids().flat_map(|id| self.layout[id].node.conditions()).flat_map(|cond| cond.calls()) {
@@ -19,27 +18,7 @@ impl Emitter<'_, '_> {
         }
         let callees = uses.iter().map(|(callee, count)| code!((<#callee as __rt::Leaf>::TRAITS, #count)));
 
-        let protects = nodes().any(|entry| entry.manner() == Some(Manner::Uninterruptible));
-        let lingers =
-            protects || nodes().any(|entry| matches!(entry.node.kind, Kind::Try { .. } | Kind::Dynamic { .. }));
-        let can_err = nodes().any(|entry| match &entry.node.kind {
-            Kind::Dynamic { .. } | Kind::Control(_) => true,
-            Kind::Inline(rust) if !rust.is_statement() => true,
-            Kind::Loop(Repeat::Times(count) | Repeat::Retry { attempts: count, .. }, _)
-                if count.integer().is_none() =>
-            {
-                true
-            }
-            _ => crate::reading::has_question_mark(&entry.node.uses()),
-        });
-        let mut blocks = self.program.routines.values().flat_map(|routine| &routine.blocks);
-        let is_random = self.program.fields.keys().any(|field| field.part == Part::LongestPause)
-            || nodes().any(|entry| matches!(entry.node.kind, Kind::Selector(Order::Random)))
-            || blocks.any(|block| {
-                block.operations.iter().any(|operation| matches!(operation, Op::Draw | Op::Seed(_)))
-                    || matches!(block.exit, Exit::Try { usage: Usage::Rank { is_random: true, .. }, .. })
-            });
-        let arms = !self.layout[NodeId::ROOT].slots.is_empty();
+        let Own { arms, is_random, can_err, lingers, protects } = traits::own(self.layout, self.program);
         let (node_count, regions) = (number(self.layout.ids().len()), number(self.layout.regions().count()));
         code! {
             const __TRAITS: __rt::Traits = __rt::Traits {
@@ -54,12 +33,8 @@ impl Emitter<'_, '_> {
 
     /// What the tree is as a node of another: the items of its `impl Leaf`.
     pub(super) fn traits_as_node(&self) -> TokenStream {
-        let waits = self.layout.ids().map(|id| &self.layout[id]).any(|entry| {
-            let is_own_stop = entry.row.stop != Stopping::Never
-                && (entry.row.regions == Regions::Shared || entry.children.is_empty());
-            is_own_stop && entry.node.kind.call().is_none()
-        });
-        let can_run = if waits { code!(true) } else { self.of_callees(NodeId::ROOT, code!(CAN_RUN), false) };
+        let can_run =
+            if traits::waits(self.layout) { code!(true) } else { self.of_callees(NodeId::ROOT, code!(CAN_RUN), false) };
         let body = NodeId::ROOT.first_child();
         let is_test =
             if crate::lower::may_be_test(self.layout, body) { self.fact(Fact::IsTest(body)) } else { code!(false) };

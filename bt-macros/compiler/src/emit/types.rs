@@ -46,33 +46,20 @@ impl Emitter<'_, '_> {
         let (keyword, span) = (&entry.node.label.keyword, entry.node.span);
         let parsed = syn::parse2(ty.clone()).ok();
         let written = parsed.as_ref().map(types::bare);
-        let (is_plain, test, message) = match entry.row.value {
+        let Some((parts, message)) = crate::check::misshapen(self.layout, id) else { return ty };
+        let (is_plain, test) = match entry.row.value {
             Shape::Tuple { .. } => {
-                let parts = entry.children.iter().filter(|&&child| self.layout[child].node.binding.is_none()).count();
                 let length = number(parts);
                 (
                     matches!(written, Some(syn::Type::Tuple(tuple)) if tuple.elems.len() == parts),
                     code!(__rt::matches!(__rt::Is::<#ty>::TUPLE_LENGTH, __rt::Some(#length))),
-                    format!(
-                        "this {keyword} gives a tuple of {parts}, a value for each child without `let`, but another type is wanted: \
-                         take the values with `let`, and end with `yield value`"
-                    ),
                 )
             }
-            Shape::Array => (
-                matches!(written, Some(syn::Type::Array(_))),
-                code!(__rt::Is::<#ty>::ARRAY_OF_ONE),
-                format!(
-                    "`{keyword}` gives `[value]`, but another type is wanted: write `let [value] = {keyword} {{ .. }}; yield value`"
-                ),
-            ),
-            Shape::Optional => (
+            Shape::Array => (matches!(written, Some(syn::Type::Array(_))), code!(__rt::Is::<#ty>::ARRAY_OF_ONE)),
+            _ => (
                 written.is_some_and(|ty| types::argument_of(ty, &["Option"]).is_some()),
                 code!(__rt::Is::<#ty>::OPTION),
-                "without `else`, a `decision` gives an `Option`, but another type is wanted: add `else { .. }`"
-                    .to_owned(),
             ),
-            Shape::Unit | Shape::Opaque | Shape::Called | Shape::Child | Shape::FirstChild => return ty,
         };
         if is_plain {
             return ty;

@@ -126,6 +126,7 @@ impl Adapter<'_> {
         let can_run = if leaf.role == Role::Condition { code!(false) } else { returns::can_run(signature) };
         let (metadata, texts, accepts, runs_in) = (self.metadata(), self.written(), self.accepts(), self.runs_in());
         let (lent, borrows) = self.loan_items();
+        let listing = (self.features.load && names_value).then(|| self.listing(&value));
         let items = code! {
             #aliases #pace #wrap_state #wrap_memory #accepts #runs_in #borrows
 
@@ -144,6 +145,8 @@ impl Adapter<'_> {
             }
 
             impl #name { #methods }
+
+            #listing
         };
         (written, items)
     }

@@ -6,6 +6,7 @@
 mod adapter;
 mod borrows;
 mod hooks;
+mod listing;
 mod returns;
 mod signature;
 

@@ -13,7 +13,7 @@ use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
 
 /// The runtime's default features, whatever this build has.
-const FEATURES: Features = Features { alloc: true, trace: false };
+const FEATURES: Features = Features { alloc: true, trace: false, load: false };
 
 fn tokens(source: &str) -> TokenStream {
     source.parse().unwrap()

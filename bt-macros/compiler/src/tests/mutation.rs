@@ -125,7 +125,7 @@ fn no_tree_makes_the_compiler_panic() {
         } else {
             mutator.mutate(&format!("{HEADER} {body}"))
         };
-        let features = Features { alloc: mutator.random.u8(..8) > 0, trace: mutator.random.bool() };
+        let features = Features { alloc: mutator.random.u8(..8) > 0, trace: mutator.random.bool(), load: true };
         let output = without_panic(seed, &input, || compile::trees(input.clone(), features));
         assert!(!keeps_header || defines(output, "T"), "seed {seed} loses the tree's type: {input}");
     }

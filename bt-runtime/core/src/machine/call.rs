@@ -27,7 +27,7 @@ pub type Panic = alloc::boxed::Box<dyn core::any::Any + Send>;
 pub type Panic = core::convert::Infallible;
 
 /// An `Err` or a panic.
-pub(super) type Trouble = Result<ControlFlowError, Panic>;
+pub type Trouble = Result<ControlFlowError, Panic>;
 
 /// What an error in some code means for its node.
 #[derive(Clone, Copy, PartialEq)]
@@ -94,17 +94,17 @@ fn raise<S: State, Cx: ?Sized, H: Host<Cx>>(
     let (error, panic) = match trouble {
         Ok(error) => (error, None),
         Err(panic) if Frame::is_unwinding(&panic) => rethrow(panic),
-        Err(panic) => (ControlFlowError::from_panic(&panic), Some(panic).filter(|_| H::PROPAGATES)),
+        Err(panic) => (ControlFlowError::from_panic(&panic), Some(panic).filter(|_| host.propagates())),
     };
-    let error = error.placed(Place { tree: S::METADATA, node });
+    let error = error.placed(Place { tree: host.loaded_tree().unwrap_or(S::METADATA), node });
     host.trace(node, Probe::Erred(&error));
-    let panic = panic.or_else(|| tell(&error, cx, host).filter(|_| H::PROPAGATES));
+    let panic = panic.or_else(|| tell(&error, cx, host).filter(|_| host.propagates()));
     (error, panic)
 }
 
 /// Reports trouble, and leaves in the frame what follows from it.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn suffer<S: State, Cx: ?Sized, H: Host<Cx>>(
+pub fn suffer<S: State, Cx: ?Sized, H: Host<Cx>>(
     trouble: Trouble,
     blame: Blame,
     node: u32,
@@ -123,7 +123,7 @@ pub(super) fn suffer<S: State, Cx: ?Sized, H: Host<Cx>>(
 
 /// The value, or `None` once the trouble is reported.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn checked<S: State, Cx: ?Sized, H: Host<Cx>, T>(
+pub fn checked<S: State, Cx: ?Sized, H: Host<Cx>, T>(
     result: Result<Fallible<T>, Panic>,
     blame: Blame,
     node: u32,
@@ -181,7 +181,7 @@ pub fn ask_leaf<S: State, Cx: ?Sized, H: Host<Cx>>(
 
 /// An outcome, where only an error is of interest among the reasons for a failure.
 #[inline(always)]
-pub(super) fn replied(outcome: Outcome) -> Fallible<Reply> {
+pub fn replied(outcome: Outcome) -> Fallible<Reply> {
     match outcome {
         Outcome::Running => Ok(Reply::Running),
         Outcome::Success(()) => Ok(Reply::Success),

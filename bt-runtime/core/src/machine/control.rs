@@ -6,6 +6,7 @@ use crate::outcome::Reason;
 use crate::{Children, ControlFlowError, Failure, Outcome, Status};
 use core::any::Any;
 use core::cell::Cell;
+use core::ops::IndexMut;
 
 /// A tree that has a control node with the number `NODE`. Every index of a child is in range.
 pub trait Parent<Cx: ?Sized, const NODE: u32>: State {
@@ -44,32 +45,73 @@ pub fn control<'f, S: Parent<Cx, NODE>, Cx: ?Sized, H: Host<Cx>, const NODE: u32
     frame: &mut Frame<'f>,
     name: &'static str,
     why: Why,
-    function: impl FnOnce(&mut Cx, &mut Lent<'_, 'f, S, H, NODE, LEN>, &Input<'_>) -> Outcome,
+    function: impl FnOnce(&mut Cx, &mut Lent<'_, 'f, Whole<'_, S, NODE>, H, [bool; LEN]>, &Input<'_>) -> Outcome,
 ) -> Result<Option<Outcome>, Panic> {
     // The optimizer may not inline what `catch` calls. Made in there, the fields stay in registers anyway.
-    catch(|| {
-        let (input, parent, ticked) = (frame.input, Whole { run, kept }, &mut [false; LEN]);
-        let mut children =
-            Lent { parent, host, frame, ticked, is_stopping: false, last_failed: false, stray: Cell::new(None) };
-        if const { S::TRAITS.lingers } && why == Why::Resume && children.go_on_stopping(cx) {
-            return Some(Outcome::Running);
-        }
-        let outcome = function(cx, &mut children, &input);
-        if let Some(index) = children.stray.get() {
-            return Some(no_such_child(name, index, LEN).into());
-        }
-        Some(outcome)
-            .filter(|outcome| !(children.last_failed && matches!(outcome, Outcome::Failure(Failure(Reason::Plain)))))
-    })
+    catch(|| lend(Whole { run, kept }, &mut [false; LEN], cx, host, frame, name, why, function))
 }
 
+/// The same, for any children. `ticked` has a `false` for each.
+#[cfg_attr(not(debug_assertions), inline(always))]
+#[allow(clippy::too_many_arguments, reason = "a routine passes on all that it has")]
+pub fn lend<'f, P: Brood<Cx, H>, Cx: ?Sized, H: Host<Cx>, T: Flags + ?Sized>(
+    parent: P,
+    ticked: &mut T,
+    cx: &mut Cx,
+    host: &mut H,
+    frame: &mut Frame<'f>,
+    name: &'static str,
+    why: Why,
+    function: impl FnOnce(&mut Cx, &mut Lent<'_, 'f, P, H, T>, &Input<'_>) -> Outcome,
+) -> Option<Outcome> {
+    let (input, stray) = (frame.input, Cell::new(None));
+    let mut children = Lent { parent, host, frame, ticked, is_stopping: false, last_failed: false, stray };
+    if const { P::LINGERS } && why == Why::Resume && children.go_on_stopping(cx) {
+        return Some(Outcome::Running);
+    }
+    let outcome = function(cx, &mut children, &input);
+    if let Some(index) = children.stray.get() {
+        return Some(no_such_child(name, index, children.count()).into());
+    }
+    Some(outcome)
+        .filter(|outcome| !(children.last_failed && matches!(outcome, Outcome::Failure(Failure(Reason::Plain)))))
+}
+
+/// The children of one control node. The methods are those of [`Parent`].
+pub trait Brood<Cx: ?Sized, H> {
+    /// Whether halting one can take time.
+    const LINGERS: bool;
+
+    fn serve<const REQUEST: u8>(&mut self, cx: &mut Cx, host: &mut H, frame: &mut Frame<'_>, child: u32) -> Reply;
+    fn status(&self, child: u32) -> Reply;
+}
+
+impl<P: Brood<Cx, H>, Cx: ?Sized, H> Brood<Cx, H> for &mut P {
+    const LINGERS: bool = P::LINGERS;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn serve<const REQUEST: u8>(&mut self, cx: &mut Cx, host: &mut H, frame: &mut Frame<'_>, child: u32) -> Reply {
+        P::serve::<REQUEST>(self, cx, host, frame, child)
+    }
+
+    #[inline]
+    fn status(&self, child: u32) -> Reply {
+        P::status(self, child)
+    }
+}
+
+/// One for each child: an array, or a slice if the tree is a loaded one.
+pub trait Flags: AsRef<[bool]> + IndexMut<usize, Output = bool> {}
+
+impl<T: AsRef<[bool]> + IndexMut<usize, Output = bool> + ?Sized> Flags for T {}
+
 /// One call of a control node's function.
-pub struct Lent<'a, 'f, S: State, H, const NODE: u32, const LEN: usize> {
-    pub parent: Whole<'a, S>,
+pub struct Lent<'a, 'f, P, H, T: ?Sized> {
+    pub parent: P,
     host: &'a mut H,
     frame: &'a mut Frame<'f>,
     /// Borrowed, since an array inside would keep the other fields out of registers.
-    ticked: &'a mut [bool; LEN],
+    ticked: &'a mut T,
     /// A child's clean-up has not ended, so nothing starts.
     is_stopping: bool,
     last_failed: bool,
@@ -77,40 +119,60 @@ pub struct Lent<'a, 'f, S: State, H, const NODE: u32, const LEN: usize> {
     stray: Cell<Option<usize>>,
 }
 
-pub struct Whole<'a, S: State> {
+/// A compiled tree, as the parent of the children of its node `NODE`.
+pub struct Whole<'a, S: State, const NODE: u32> {
     run: &'a mut S,
     kept: &'a mut S::Kept,
 }
 
-impl<S: State> Whole<'_, S> {
+impl<S: State, const NODE: u32> Whole<'_, S, NODE> {
     #[inline(always)]
     pub fn state(&mut self) -> (&mut S, &mut S::Kept) {
         (self.run, self.kept)
     }
 }
 
-impl<S: State, H, const NODE: u32, const LEN: usize> Lent<'_, '_, S, H, NODE, LEN> {
+impl<S: Parent<Cx, NODE>, Cx: ?Sized, H: Host<Cx>, const NODE: u32> Brood<Cx, H> for Whole<'_, S, NODE> {
+    const LINGERS: bool = S::TRAITS.lingers;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn serve<const REQUEST: u8>(&mut self, cx: &mut Cx, host: &mut H, frame: &mut Frame<'_>, child: u32) -> Reply {
+        if const { H::IS_CHILDLESS } {
+            return Reply::Neither;
+        }
+        self.run.serve::<H, REQUEST>(self.kept, cx, host, frame, child)
+    }
+
+    #[inline]
+    fn status(&self, child: u32) -> Reply {
+        self.run.status(self.kept, child)
+    }
+}
+
+impl<P, H, T: Flags + ?Sized> Lent<'_, '_, P, H, T> {
+    #[inline(always)]
+    fn count(&self) -> usize {
+        (*self.ticked).as_ref().len()
+    }
+
     #[inline]
     fn exists(&self, index: usize) -> bool {
-        if index >= LEN {
+        if index >= self.count() {
             self.stray.set(self.stray.get().or(Some(index)));
         }
-        index < LEN
+        index < self.count()
     }
 
     /// A child that has had this tick is told so.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn serve<Cx: ?Sized, const REQUEST: u8>(&mut self, index: usize, cx: &mut Cx) -> Reply
     where
-        S: Parent<Cx, NODE>,
+        P: Brood<Cx, H>,
         H: Host<Cx>,
     {
-        if const { H::IS_CHILDLESS } {
-            return Reply::Neither;
-        }
         let again = self.frame.modes.again;
         self.frame.modes.again |= self.ticked[index];
-        let reply = self.parent.run.serve::<H, REQUEST>(self.parent.kept, cx, self.host, self.frame, index as u32);
+        let reply = self.parent.serve::<REQUEST>(cx, self.host, self.frame, index as u32);
         self.frame.modes.again = again;
         if H::PROPAGATES {
             self.frame.propagate();
@@ -121,12 +183,12 @@ impl<S: State, H, const NODE: u32, const LEN: usize> Lent<'_, '_, S, H, NODE, LE
     #[inline]
     fn halt_child<Cx: ?Sized>(&mut self, index: usize, cx: &mut Cx)
     where
-        S: Parent<Cx, NODE>,
+        P: Brood<Cx, H>,
         H: Host<Cx>,
     {
         // Clean-up may fail, and must not take the place of the last child's reason.
-        let failure = (const { S::TRAITS.lingers } && self.last_failed).then(|| self.frame.failure());
-        if self.serve::<Cx, { request::HALT }>(index, cx) == Reply::Running && const { S::TRAITS.lingers } {
+        let failure = (const { P::LINGERS } && self.last_failed).then(|| self.frame.failure());
+        if self.serve::<Cx, { request::HALT }>(index, cx) == Reply::Running && const { P::LINGERS } {
             (self.is_stopping, self.ticked[index]) = (true, true);
         }
         failure.into_iter().for_each(|failure| self.frame.fail_with(failure));
@@ -135,11 +197,11 @@ impl<S: State, H, const NODE: u32, const LEN: usize> Lent<'_, '_, S, H, NODE, LE
     /// Carries on the clean-up of the children that are stopping, and says whether any still is.
     fn go_on_stopping<Cx: ?Sized>(&mut self, cx: &mut Cx) -> bool
     where
-        S: Parent<Cx, NODE>,
+        P: Brood<Cx, H>,
         H: Host<Cx>,
     {
-        for index in 0..LEN {
-            if self.parent.run.status(self.parent.kept, index as u32) == Reply::Running {
+        for index in 0..self.count() {
+            if self.parent.status(index as u32) == Reply::Running {
                 self.halt_child(index, cx);
             }
         }
@@ -147,12 +209,10 @@ impl<S: State, H, const NODE: u32, const LEN: usize> Lent<'_, '_, S, H, NODE, LE
     }
 }
 
-impl<S: Parent<Cx, NODE>, Cx: ?Sized, H: Host<Cx>, const NODE: u32, const LEN: usize> Children<Cx>
-    for Lent<'_, '_, S, H, NODE, LEN>
-{
+impl<P: Brood<Cx, H>, Cx: ?Sized, H: Host<Cx>, T: Flags + ?Sized> Children<Cx> for Lent<'_, '_, P, H, T> {
     #[inline]
     fn len(&self) -> usize {
-        LEN
+        self.count()
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -178,8 +238,8 @@ impl<S: Parent<Cx, NODE>, Cx: ?Sized, H: Host<Cx>, const NODE: u32, const LEN: u
         }
         let Self { parent, host, frame, ticked, is_stopping, last_failed, stray } = self;
         rethrown(frame.with_event(event, |frame| {
-            let (parent, is_stopping) = (Whole { run: parent.run, kept: parent.kept }, *is_stopping);
-            let mut inner: Lent<'_, '_, S, H, NODE, LEN> =
+            let is_stopping = *is_stopping;
+            let mut inner: Lent<'_, '_, &mut P, H, T> =
                 Lent { parent, host, frame, ticked, is_stopping, last_failed: *last_failed, stray: stray.clone() };
             let status = catch_unwinding::<Cx, H, _>(|| inner.tick(index, cx));
             (*last_failed, *stray) = (inner.last_failed, inner.stray);
@@ -189,7 +249,7 @@ impl<S: Parent<Cx, NODE>, Cx: ?Sized, H: Host<Cx>, const NODE: u32, const LEN: u
 
     #[inline]
     fn is_running(&self, index: usize) -> bool {
-        self.exists(index) && self.parent.run.status(self.parent.kept, index as u32) != Reply::Failure
+        self.exists(index) && self.parent.status(index as u32) != Reply::Failure
     }
 
     #[inline]

@@ -303,7 +303,8 @@ impl<'a> Frame<'a> {
     }
 
     /// Whether a caught panic is only [`Frame::propagate`] on its way out.
-    pub(super) fn is_unwinding(panic: &Panic) -> bool {
+    #[must_use]
+    pub fn is_unwinding(panic: &Panic) -> bool {
         #[cfg(feature = "std")]
         return panic.is::<Unwinding>();
         #[cfg(not(feature = "std"))]

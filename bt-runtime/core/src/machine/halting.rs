@@ -103,8 +103,21 @@ pub fn on_halt<At: Counter<State: Machine<Cx>>, Cx: ?Sized, H: Host<Cx>>(
     if const { !At::State::TRAITS.has_halt_hook } {
         return Reply::Neither;
     }
-    match call_hook::<At, Cx, H>(Why::Halt, run, kept, cx, host, frame) && const { At::State::TRAITS.lingers } {
-        true if frame.modes.forced => cut_short::<At::State, Cx, H>(At::of(run, kept).node(), cx, host, frame),
+    let goes_on = call_hook::<At, Cx, H>(Why::Halt, run, kept, cx, host, frame) && const { At::State::TRAITS.lingers };
+    after_on_halt::<At::State, Cx, H>(goes_on, || At::of(run, kept).node(), cx, host, frame)
+}
+
+/// The reply of a halt whose hook `goes_on`, or has ended.
+#[inline(always)]
+pub fn after_on_halt<S: State, Cx: ?Sized, H: Host<Cx>>(
+    goes_on: bool,
+    node: impl FnOnce() -> u32,
+    cx: &mut Cx,
+    host: &mut H,
+    frame: &mut Frame<'_>,
+) -> Reply {
+    match goes_on {
+        true if frame.modes.forced => cut_short::<S, Cx, H>(node(), cx, host, frame),
         true => Reply::Running,
         false => Reply::Neither,
     }
@@ -168,8 +181,19 @@ pub fn trace_halt<At: Counter, Cx: ?Sized, H: Host<Cx>>(
     stop: u64,
     top: u32,
 ) {
+    trace_halted(host, frame, At::innermost(stop as usize, parents), parents, top);
+}
+
+/// The same, from the innermost node that was running.
+pub fn trace_halted<Cx: ?Sized>(
+    host: &mut impl Host<Cx>,
+    frame: &Frame<'_>,
+    innermost: u32,
+    parents: &[u16],
+    top: u32,
+) {
     // The nodes of a place that was kept have been halted before.
-    let innermost = Some(At::innermost(stop as usize, parents)).filter(|_| !frame.modes.discards);
+    let innermost = Some(innermost).filter(|_| !frame.modes.discards);
     let outwards = core::iter::successors(innermost, |&node| (node > 0).then(|| parents[node as usize].into()));
     outwards.take_while(|&node| node >= top).for_each(|node| host.trace(node, Probe::Halted));
 }

@@ -1,7 +1,7 @@
 //! What a machine reports to while it runs.
 
 use super::{Panic, catch};
-use crate::{ControlFlowError, Failure};
+use crate::{ControlFlowError, Failure, NodeMetadata};
 
 /// The surroundings of one call into a tree. Being a type parameter, it lets tracing, `#[on_error]` and
 /// `sequence(resume)` vanish from the trees that do not use them.
@@ -13,6 +13,18 @@ pub trait Host<Cx: ?Sized> {
     const RESUMES: bool = false;
     /// Whether it is [`Childless`].
     const IS_CHILDLESS: bool = false;
+
+    /// Whether it does so now. Only a loaded tree can differ from the constant.
+    #[inline(always)]
+    fn propagates(&self) -> bool {
+        Self::PROPAGATES
+    }
+
+    /// The tree now running, if it is a loaded one, and so has no constant for this.
+    #[inline(always)]
+    fn loaded_tree(&self) -> Option<&'static NodeMetadata> {
+        None
+    }
 
     /// Hears of each error, once.
     #[inline]
@@ -126,6 +138,11 @@ macro_rules! inherit {
         #[inline]
         fn trace(&mut self, node: u32, probe: Probe<'_>) {
             <H as Host<$cx>>::trace(self.$outer, node, probe);
+        }
+
+        #[inline(always)]
+        fn propagates(&self) -> bool {
+            self.$outer.propagates()
         }
 
         #[inline]

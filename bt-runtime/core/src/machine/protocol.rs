@@ -33,6 +33,12 @@ pub trait State: Blank + 'static {
     /// Whether, as the outermost tree, it lets panics through.
     const PROPAGATES: bool;
 
+    /// The constant, unless the tree is a loaded one.
+    #[inline]
+    fn metadata(&self) -> &'static NodeMetadata {
+        Self::METADATA
+    }
+
     fn is_running(&self) -> bool;
 
     /// Whether a halt of the whole run is waiting for clean-up.
@@ -87,6 +93,15 @@ pub trait Machine<Cx: ?Sized>: State {
         _: Why,
     ) -> Outcome {
         DONE
+    }
+
+    /// Drops what a panic has left of a run that has been halted: the nodes between two stops still have their values.
+    fn drop_run<H: Host<Cx>>(&mut self, kept: &mut Self::Kept, cx: &mut Cx, host: &mut H, frame: &mut Frame<'_>) {
+        let mut params = None;
+        self.swap_params(kept, &mut params);
+        super::release::<Self, Cx, H, Self>(self, 0, cx, host, frame);
+        self.swap_params(kept, &mut params);
+        Self::disarm(kept);
     }
 
     /// Adds what its running nodes wait for.

@@ -193,12 +193,7 @@ fn abandon<S: Machine<Cx>, Cx: ?Sized, H: Host<Cx>>(
 ) -> ! {
     frame.modes = Modes::FORCED;
     run.run::<H, { request::HALT }>(kept, cx, host, frame, 0);
-    // The nodes that were between two stops have not dropped their values.
-    let mut params = None;
-    run.swap_params(kept, &mut params);
-    release::<S, Cx, H, S>(run, 0, cx, host, frame);
-    run.swap_params(kept, &mut params);
-    S::disarm(kept);
+    run.drop_run(kept, cx, host, frame);
     frame.close();
     drop(frame.panic.take());
     rethrow(panic)

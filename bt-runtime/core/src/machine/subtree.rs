@@ -99,7 +99,7 @@ impl<Cx: ?Sized, H: Host<Cx>> Deferring<'_, H, Cx> {
     fn report_all(self, cx: &mut Cx, frame: &mut Frame<'_>) {
         for error in self.errors.into_iter().filter_map(Option::<ControlFlowError>::from) {
             let panic = tell(&error, cx, self.outer);
-            if H::PROPAGATES && frame.panic.is_none() {
+            if self.outer.propagates() && frame.panic.is_none() {
                 *frame.panic = panic;
             }
         }

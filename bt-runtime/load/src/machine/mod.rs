@@ -1,0 +1,18 @@
+//! Runs translated trees. It does for each of the compiler's operations what the emitted Rust does.
+
+mod acting;
+mod cells;
+pub mod code;
+mod host;
+mod instance;
+mod leaves;
+mod ranking;
+mod reading;
+mod root;
+mod sites;
+pub mod store;
+
+pub use code::{Code, Tables};
+pub use host::{AnyInspector, Bridge};
+pub use instance::Instance;
+pub use root::Outermost;

@@ -1,0 +1,47 @@
+//! Cuts jumps short, and drops the instructions that nothing leads to.
+
+use crate::machine::code::{Instruction, Label, Op, Routines};
+use crate::types::Context;
+
+/// How far a jump is followed. A circle of them ends there.
+const MAX_HOPS: usize = 1000;
+
+impl<C: Context> Instruction<C> {
+    fn labels(&mut self) -> impl Iterator<Item = &mut Label> {
+        let more = match &mut self.op {
+            Op::Switch(_, _, labels) | Op::WakeChildren(labels) => labels,
+            Op::Control(_, labels) => &mut labels[..],
+            Op::Routine(label, _) => std::slice::from_mut(label),
+            _ => &mut [],
+        };
+        self.to.iter_mut().chain(more)
+    }
+}
+
+pub fn tidy<C: Context>(Routines { instructions, entries }: &mut Routines<C>) {
+    let mut resolved: Vec<_> = (0..instructions.len() as Label).collect();
+    // Backwards, since most jumps go forwards.
+    for start in (0..instructions.len()).rev() {
+        let hop = |&at: &Label| {
+            Some(&instructions[at as usize])
+                .filter(|next| matches!(next.op, Op::Jump))
+                .map(|jump| resolved[jump.to[0] as usize])
+        };
+        resolved[start] = std::iter::successors(Some(start as Label), hop).take(MAX_HOPS).last().unwrap_or_default();
+    }
+
+    // Depth first, so that what runs together lies together.
+    let (mut numbers, mut order) = (vec![None; instructions.len()], Vec::new());
+    let mut pending: Vec<_> = entries.iter().rev().flatten().copied().collect();
+    while let Some(at) = pending.pop().map(|at| resolved[at as usize] as usize) {
+        if numbers[at].is_none() {
+            numbers[at] = Some(order.len() as Label);
+            order.push(at);
+            pending.extend(instructions[at].labels().map(|label| *label));
+        }
+    }
+    let renumber = |label: &mut Label| *label = numbers[resolved[*label as usize] as usize].unwrap_or_default();
+    let mut old: Vec<_> = std::mem::take(instructions).into_iter().map(Some).collect();
+    *instructions = order.into_iter().filter_map(|at| old[at].take()).collect();
+    instructions.iter_mut().flat_map(Instruction::labels).chain(entries.iter_mut().flatten()).for_each(renumber);
+}
