@@ -85,24 +85,33 @@ impl Parser<'_> {
                 (*arms, nodes) = self.arms(braces);
                 nodes
             }
-            Kind::Decision(_) => {
-                let then = self.single_within(kind, braces);
-                [then].into_iter().chain(rest.word("else").map(|keyword| self.otherwise(rest, keyword))).collect()
-            }
-            Kind::Try { has_undo, has_finally } => {
-                let body = self.single(braces);
-                let [undo, finally, late_undo] = ["undo", "finally", "undo"].map(|word| self.clause(word, rest));
-                (*has_undo, *has_finally) = (undo.is_some(), finally.is_some());
-                if let Some(late) = late_undo {
-                    self.errors.at(late.span, "a `try` has one `undo`, before its `finally`: move this");
-                } else if undo.is_none() && finally.is_none() {
-                    self.errors.at(span, "`try` needs clean-up: add `undo { .. }` or `finally { .. }` after it");
-                }
-                [body].into_iter().chain(undo).chain(finally).collect()
-            }
+            Kind::Decision(_) => self.branches(kind, braces, rest),
+            Kind::Try { has_undo, has_finally } => self.body_and_clauses([has_undo, has_finally], span, braces, rest),
             _ if keyword.children == Children::Many => self.children(name, braces),
             _ => vec![self.single_within(kind, braces)],
         }
+    }
+
+    fn branches(&mut self, decision: &Kind, braces: &Group, rest: &mut Cursor) -> Vec<Node> {
+        let mut nodes = vec![self.single_within(decision, braces)];
+        if let Some(keyword) = rest.word("else") {
+            nodes.push(self.otherwise(rest, keyword));
+        }
+        nodes
+    }
+
+    /// Each level of nesting pays in stack for every `Node` that these functions name, so the clauses go straight to the heap.
+    fn body_and_clauses(&mut self, has: [&mut bool; 2], span: Span, braces: &Group, rest: &mut Cursor) -> Vec<Node> {
+        let (mut nodes, [has_undo, has_finally]) = (vec![self.single(braces)], has);
+        *has_undo = self.clause("undo", rest, &mut nodes);
+        *has_finally = self.clause("finally", rest, &mut nodes);
+        let mut late = Vec::new();
+        if self.clause("undo", rest, &mut late) {
+            self.errors.at(late[0].span, "a `try` has one `undo`, before its `finally`: move this");
+        } else if nodes.len() == 1 {
+            self.errors.at(span, "`try` needs clean-up: add `undo { .. }` or `finally { .. }` after it");
+        }
+        nodes
     }
 
     /// The child of a node that may bind variables for it.
@@ -127,16 +136,18 @@ impl Parser<'_> {
         node
     }
 
-    /// `word { .. }`. With parentheses, `finally` is the next node.
-    fn clause(&mut self, word: &str, rest: &mut Cursor) -> Option<Node> {
-        let [first, second, ..] = rest.0 else { return None };
+    /// Adds `word { .. }` to `nodes`, if it comes next. With parentheses, `finally` is the next node.
+    fn clause(&mut self, word: &str, rest: &mut Cursor, nodes: &mut Vec<Node>) -> bool {
+        let [first, second, ..] = rest.0 else { return false };
         if !is_word(first, word) || !tokens::unwrapped(std::slice::from_ref(second)).iter().all(is_braced) {
-            return None;
+            return false;
         }
         rest.take(1);
-        let mut node = self.single(&rest.group(Delimiter::Brace)?);
+        let Some(braces) = rest.group(Delimiter::Brace) else { return false };
+        let mut node = self.single(&braces);
         node.label.attributes.push(("case".to_owned(), word.to_owned()));
-        Some(node)
+        nodes.push(node);
+        true
     }
 }
 

@@ -37,6 +37,7 @@ fn past_a_limit_there_is_one_error() {
         assert_refused(&in_tree(&"a;".repeat(MAX_NODES + 1)), "at most 10000 nodes");
         assert_refused(&in_tree(&nested("inverter { ", MAX_DEPTH, "a", "}")), "at most 200 deep");
         assert_refused(&in_tree(&nested("inverter { ", 3_000, "a", "}")), "at most 200 deep");
+        assert_refused(&in_tree(&nested("try { a } finally { ", 3_000, "a", "}")), "at most 200 deep");
         assert_refused(&in_tree(&nested("decision(c) { a } else ", 3_000, "{ a }", "")), "at most 200 deep");
         assert_refused(&in_tree(&format!("guard({}) {{ a }}", nested("(", 3_000, "c", ")"))), "at most 200 deep");
     });
