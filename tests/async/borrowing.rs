@@ -155,6 +155,25 @@ fn an_armed_guard_sees_a_value_that_a_future_shares() {
 }
 
 #[test]
+fn a_parameter_is_lent_and_is_back_for_the_next_run_and_for_armed_guards() {
+    bt! {
+        tree Measure(w: World, name: String) {
+            guard(name.len() > w.plain as usize, observer_abort = both) { let n = length(&name, 1); say(format!("{name}{n}")) }
+        }
+    }
+    let (mut root, mut w) = (Measure::new("abc".to_owned()), World::default());
+    assert_eq!((w.tick(&mut root, 0), w.halt(&mut root)), ("R".into(), String::new()));
+    assert_eq!(w.ticks(&mut root, 4), "R | abc3 S | R | abc3 S");
+
+    let mut caller = tree!(w { selector { Measure("ab".to_owned()); running } });
+    let ticks = [0, 9, 0, 0].map(|plain| {
+        w.plain = plain;
+        w.tick(&mut caller, 0)
+    });
+    assert_eq!(ticks, ["R", "R", "R", "ab2 S"]);
+}
+
+#[test]
 fn a_future_keeps_the_value_that_it_was_lent_when_that_is_bound_afresh() {
     let mut tree = tree!(w {
         sequence(reactive) {

@@ -14,7 +14,7 @@ pub fn refused_nodes(layout: &Layout, errors: &mut Errors) -> BTreeMap<NodeId, R
         if refused.contains_key(&taking.node) {
             continue;
         }
-        let others = taking.field().map(|field| layout.uses_of(field)).unwrap_or_default();
+        let others = taking.store().map(|store| layout.uses_of(store)).unwrap_or_default();
         let mut others = others.iter().filter(|other| !refused.contains_key(&other.node));
         let mistake = misplaced(layout, taking).or_else(|| repeated_move(layout, taking)).map(|text| (taking, text));
         let mistake = mistake.or_else(|| others.find_map(|other| conflict(layout, taking, other)));

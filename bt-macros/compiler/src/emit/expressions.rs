@@ -3,6 +3,7 @@
 use super::state::mask;
 use super::{Emitter, names};
 use crate::ir::{Aim, FieldId, Flag, Halter, NodeId, Number, Operand, Part, Query, Test};
+use crate::layout::Store;
 use crate::quoting::{balanced, number};
 use proc_macro2::{Literal, TokenStream};
 use std::ops::Range;
@@ -103,7 +104,7 @@ impl Emitter<'_, '_> {
             Test::Erred => code!(__frame.erred()),
             Test::HasEvent => code!(__frame.input.has_event()),
             Test::HasParameters => {
-                let parameters = Self::parameters();
+                let parameters = self.shared_or_stored(Store::Parameters).unwrap_or_else(Self::parameters);
                 code!(#parameters.is_some())
             }
             Test::IsWaiting(id) => {
@@ -158,7 +159,7 @@ impl Emitter<'_, '_> {
                 code!(__rt::halter(&#place).silences(#node))
             }
             Query::Full => {
-                let value = self.shared_or_stored(field).unwrap_or(place);
+                let value = self.shared_or_stored(Store::Field(field)).unwrap_or(place);
                 code!(#value.is_some())
             }
             Query::Elapsed => code!(__frame.has_reached(#place)),

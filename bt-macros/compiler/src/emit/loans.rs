@@ -1,12 +1,12 @@
-//! Arguments that are references to a binding.
+//! Arguments that are references to a binding or a parameter.
 //!
 //! A future cannot borrow from the state that holds it, so the value goes with the future, and a field beside the
 //! slot is its way back. Only rustc knows which leaves are async, so those fields and that code hang on constants.
 
 use super::{Emitter, names};
 use crate::ast::Call;
-use crate::ir::{FieldId, NodeId};
-use crate::layout::{Access, Holder, Use};
+use crate::ir::NodeId;
+use crate::layout::{Access, Holder, Store, Use};
 use crate::quoting::{balanced, mention, number};
 use crate::tokens::access::Reference;
 use crate::tokens::{Code, name_of};
@@ -31,32 +31,47 @@ impl<'a> Emitter<'_, 'a> {
         code!(__rt::is_lent::<#leaf>(#argument))
     }
 
-    fn loans_of(&self, field: FieldId, access: Access) -> impl Iterator<Item = &Use<'a>> {
+    fn loans_of(&self, store: Store, access: Access) -> impl Iterator<Item = &Use<'a>> {
         let is_loan = move |used: &&Use| used.is_lent && used.access == access;
-        self.layout.uses_of(field).iter().filter(is_loan).filter(|_| self.features.alloc)
+        self.layout.uses_of(store).iter().filter(is_loan).filter(|_| self.features.alloc)
     }
 
     /// The fields beside a slot, with their types.
-    pub(super) fn ways_back(&self, field: FieldId, held: &TokenStream) -> impl Iterator<Item = (Ident, TokenStream)> {
+    pub(super) fn ways_back(&self, store: Store, held: &TokenStream) -> impl Iterator<Item = (Ident, TokenStream)> {
         [(Access::Read, code!(Shared)), (Access::Change, code!(Exclusive))].into_iter().filter_map(
             move |(access, ty)| {
                 let kept: Vec<_> =
-                    self.loans_of(field, access).map(|loan| self.is_kept(loan.node, loan.argument)).collect();
+                    self.loans_of(store, access).map(|loan| self.is_kept(loan.node, loan.argument)).collect();
                 let is_needed = balanced(&kept, &|left, right| code!((#left || #right)))?;
-                Some((way_back(field, access), code!(__rt::Optional<{ #is_needed }, __rt::#ty<#held>>)))
+                Some((way_back(store, access), code!(__rt::Optional<{ #is_needed }, __rt::#ty<#held>>)))
             },
         )
     }
 
-    fn way_back(&self, field: FieldId, access: Access) -> TokenStream {
-        let (owner, name) = (self.owner_of(field), way_back(field, access));
-        code!(#owner.#name)
+    fn way_back(&self, store: Store, access: Access) -> TokenStream {
+        let owner = if let Store::Field(field) = store { self.owner_of(field) } else { code!(__run) };
+        let name = way_back(store, access);
+        if self.features.alloc { code!(#owner.#name) } else { code!(__rt::Absent) }
     }
 
     /// An `Option` of a reference to the value, if futures may share it.
-    pub(super) fn shared_or_stored(&self, field: FieldId) -> Option<TokenStream> {
-        let (place, shared) = (self.place(field), self.way_back(field, Access::Read));
-        self.loans_of(field, Access::Read).next().map(|_| code!(__rt::stored_or_shared(&#place, &#shared)))
+    pub(super) fn shared_or_stored(&self, store: Store) -> Option<TokenStream> {
+        let (slot, shared) = (self.slot(store), self.way_back(store, Access::Read));
+        self.loans_of(store, Access::Read).next().map(|_| code!(__rt::stored_or_shared(#slot, &#shared)))
+    }
+
+    /// A closure from a reference to all that is stored, to the part that an argument refers to.
+    fn projection(&self, loan: &Use, reference: &Reference) -> TokenStream {
+        let (unpacked, mention) = if let Some((Holder::Field { field, pattern, .. }, _)) = loan.variable {
+            let borrowed =
+                if reference.is_exclusive { pattern.by_mutable_reference() } else { pattern.by_reference.clone() };
+            (self.unpack(field, &borrowed, &code!(*__whole)), mention(&pattern.variables))
+        } else {
+            let names: Vec<_> = self.tree.parameters.iter().map(|parameter| &parameter.name).collect();
+            (code!(let __Params(#(ref #names),*) = *__whole;), mention(names))
+        };
+        let part = &reference.through_reference;
+        code_at!(loan.name.span()=> |__whole| { #unpacked #mention #part })
     }
 
     pub(super) fn loans(&self, id: NodeId, call: &Call) -> Loans {
@@ -66,29 +81,23 @@ impl<'a> Emitter<'_, 'a> {
             let loan = self.layout.uses_at(id).iter().find(|used| used.argument == index && used.is_lent);
             let (span, is_kept, position) = (argument.span(), self.is_kept(id, index), number(index));
             let passing = code_at!(span=> __rt::Passing::<{ #is_kept }, #leaf, #position>);
-            let passed = match (reference, loan.and_then(|loan| Some((loan.access, loan.variable?.0)))) {
-                (Some(reference), Some((access, Holder::Field { field, pattern, .. }))) => {
-                    let (place, way_back, name) =
-                        (self.place(field), self.way_back(field, access), name_of(&reference.name));
-                    let way_back = if self.features.alloc { way_back } else { code!(__rt::Absent) };
-                    let (method, borrow, by_reference) = if reference.is_exclusive {
-                        (code_at!(span=> exclusive), code!(&mut), pattern.by_mutable_reference())
+            let passed = match (reference, loan.and_then(|loan| Some((loan, loan.store()?)))) {
+                (Some(reference), Some((loan, store))) => {
+                    let (slot, slot_mut, way_back) =
+                        (self.slot(store), self.slot_mut(store), self.way_back(store, loan.access));
+                    let (name, projection) = (name_of(&loan.name), self.projection(loan, &reference));
+                    loans.returns.extend(code!(#passing::take_back(#slot_mut, &mut #way_back);));
+                    if reference.is_exclusive {
+                        code_at!(span=> #passing::exclusive(#slot_mut, &mut #way_back, #name, #projection))
                     } else {
-                        loans.before.extend(code!(#passing::share(&mut #place, &mut #way_back);));
-                        (code_at!(span=> shared), code!(&), pattern.by_reference.clone())
-                    };
-                    loans.returns.extend(code!(#passing::take_back(&mut #place, &mut #way_back);));
-                    let (unpacked, mention, part) = (
-                        self.unpack(field, &by_reference, &code!(*__whole)),
-                        mention(&pattern.variables),
-                        reference.through_reference,
-                    );
-                    code_at!(span=> #passing::#method(#borrow #place, #borrow #way_back, #name, |__whole| { #unpacked #mention #part }))
+                        loans.before.extend(code!(#passing::share(#slot_mut, &mut #way_back);));
+                        code_at!(span=> #passing::shared(#slot, &#way_back, #name, #projection))
+                    }
                 }
-                (reference, loan) => {
+                (reference, _) => {
                     loans.uses.extend(argument.raw().into_iter().chain(code!(,)));
                     let argument = self.with_places(id, argument);
-                    if reference.is_some_and(|reference| loan.is_some() || reference.name == self.tree.context.name) {
+                    if reference.is_some_and(|reference| reference.name == self.tree.context.name) {
                         code_at!(span=> #passing::unlendable(#argument))
                     } else {
                         argument.raw()
@@ -101,6 +110,7 @@ impl<'a> Emitter<'_, 'a> {
     }
 }
 
-fn way_back(field: FieldId, access: Access) -> Ident {
-    ident!("{}_{}", names::field(field), if access == Access::Read { "shared" } else { "lent" })
+fn way_back(store: Store, access: Access) -> Ident {
+    let slot = if let Store::Field(field) = store { names::field(field) } else { ident!("params") };
+    ident!("{slot}_{}", if access == Access::Read { "shared" } else { "lent" })
 }

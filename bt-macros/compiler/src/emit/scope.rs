@@ -4,7 +4,7 @@ use super::Emitter;
 use crate::ast::Pattern;
 use crate::ir::{FieldId, NodeId, Part};
 use crate::kinds::Kind;
-use crate::layout::{Access, Bound, Holder};
+use crate::layout::{Access, Bound, Holder, Store};
 use crate::quoting::mention;
 use crate::tokens::access::{Form, mentions_in, replace_mentions};
 use crate::tokens::{Code, name_of};
@@ -39,7 +39,7 @@ impl Emitter<'_, '_> {
 
     /// The variables of a binding that a node's code moves or changes, other than by lending them.
     fn taken_by(&self, id: NodeId, field: FieldId, access: Access) -> Vec<&Ident> {
-        let uses = self.layout.uses_at(id).iter().filter(|used| used.field() == Some(field));
+        let uses = self.layout.uses_at(id).iter().filter(|used| used.store() == Some(Store::Field(field)));
         uses.filter(|used| used.access == access && !used.is_lent).filter_map(|used| Some(used.variable?.1)).collect()
     }
 
@@ -78,10 +78,9 @@ impl Emitter<'_, '_> {
         for Bound { holder, variables } in self.layout.named(id, code) {
             let all: Vec<_> = match holder {
                 Holder::Parameters => {
-                    let (names, parameters) =
-                        (self.tree.parameters.iter().map(|parameter| &parameter.name), Self::parameters());
-                    let names: Vec<_> = names.collect();
-                    declarations.extend(code!(let __Params(#(ref #names),*) = *__rt::bound(#parameters);));
+                    let names: Vec<_> = self.tree.parameters.iter().map(|parameter| &parameter.name).collect();
+                    let value = self.read(Store::Parameters, variables[0]);
+                    declarations.extend(code!(let __Params(#(ref #names),*) = #value;));
                     names
                 }
                 Holder::Field { .. } if self.checked.refused.contains_key(&id) => continue,
@@ -90,7 +89,11 @@ impl Emitter<'_, '_> {
                         declarations.extend(taken);
                         continue;
                     }
-                    declarations.extend(self.unpack(field, &pattern.by_reference, &self.read(field, variables[0])));
+                    declarations.extend(self.unpack(
+                        field,
+                        &pattern.by_reference,
+                        &self.read(Store::Field(field), variables[0]),
+                    ));
                     pattern.variables.iter().collect()
                 }
                 Holder::Untyped(switch) => {
@@ -110,13 +113,30 @@ impl Emitter<'_, '_> {
         declarations
     }
 
+    /// A reference to the `Option`.
+    pub(super) fn slot(&self, store: Store) -> TokenStream {
+        let Store::Field(field) = store else { return Self::parameters() };
+        let place = self.place(field);
+        code!(&#place)
+    }
+
+    pub(super) fn slot_mut(&self, store: Store) -> TokenStream {
+        let Store::Field(field) = store else {
+            return code!(__rt::either_mut::<__rt::Option<__Params>>(&mut __run.params, &mut __kept.params));
+        };
+        let place = self.place(field);
+        code!(&mut #place)
+    }
+
     /// The place of a binding's value, for code that only reads it.
-    fn read(&self, field: FieldId, variable: &Ident) -> TokenStream {
-        let (place, name) = (self.place(field), name_of(variable));
-        match self.shared_or_stored(field) {
-            None if !self.layout.is_ever_moved(field) => code!(*__rt::bound(&#place)),
+    fn read(&self, store: Store, variable: &Ident) -> TokenStream {
+        let (slot, name) = (self.slot(store), name_of(variable));
+        match self.shared_or_stored(store) {
+            None if !matches!(store, Store::Field(field) if self.layout.is_ever_moved(field)) => {
+                code!(*__rt::bound(#slot))
+            }
             value => {
-                let value = value.unwrap_or(code!(#place.as_ref()));
+                let value = value.unwrap_or(code!((#slot).as_ref()));
                 code!(*__rt::present(#value, #name))
             }
         }

@@ -7,7 +7,7 @@ use super::{Emitter, names};
 use crate::ast::{Derivable, Derive, Repeat};
 use crate::ir::{Field, FieldId, Holds, NodeId, Part, Program, RegionId, Request};
 use crate::kinds::Kind;
-use crate::layout::Layout;
+use crate::layout::{Layout, Store};
 use crate::quoting::number;
 use proc_macro2::{Literal, TokenStream};
 use std::collections::BTreeMap;
@@ -150,10 +150,15 @@ impl Emitter<'_, '_> {
         let own = self.program.fields.iter().filter(|(_, field)| field.is_lasting == is_lasting);
         for (&id, field) in own {
             fields.extend(self.field_type(id, field).map(|ty| (names::field(id), ty, blank.clone())));
-            if let (Holds::Values(ty), false) = (&field.holds, self.layout.uses_of(id).is_empty()) {
+            if let (Holds::Values(ty), false) = (&field.holds, self.layout.uses_of(Store::Field(id)).is_empty()) {
                 let held = self.stored_type(id.node, ty);
-                fields.extend(self.ways_back(id, &held).map(|(name, ty)| (name, ty, blank.clone())));
+                fields.extend(self.ways_back(Store::Field(id), &held).map(|(name, ty)| (name, ty, blank.clone())));
             }
+        }
+        if !is_lasting {
+            fields.extend(
+                self.ways_back(Store::Parameters, &code!(__Params)).map(|(name, ty)| (name, ty, blank.clone())),
+            );
         }
         if !self.tree.parameters.is_empty() {
             // Armed observers need them after the run.

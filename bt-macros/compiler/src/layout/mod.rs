@@ -8,7 +8,7 @@ mod scopes;
 mod uses;
 
 pub use scopes::{Bound, Holder};
-pub use uses::{Access, Use, When};
+pub use uses::{Access, Store, Use, When};
 
 use crate::ast::{Manner, Node, Order, Tree};
 use crate::ir::{NodeId, RegionId, StopId};

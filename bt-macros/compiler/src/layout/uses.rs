@@ -39,15 +39,26 @@ pub enum When {
     AfterChildren,
 }
 
+/// An `Option` in the state that variables live in.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Store {
+    Parameters,
+    Field(FieldId),
+}
+
 #[derive(Default)]
 pub(super) struct Uses<'a> {
     by_node: BTreeMap<NodeId, Vec<Use<'a>>>,
-    by_field: BTreeMap<FieldId, Vec<Use<'a>>>,
+    by_store: BTreeMap<Store, Vec<Use<'a>>>,
 }
 
 impl Use<'_> {
-    pub fn field(&self) -> Option<FieldId> {
-        if let Some((Holder::Field { field, .. }, _)) = self.variable { Some(field) } else { None }
+    pub fn store(&self) -> Option<Store> {
+        match self.variable?.0 {
+            Holder::Parameters => Some(Store::Parameters),
+            Holder::Field { field, .. } => Some(Store::Field(field)),
+            Holder::Untyped(_) => None,
+        }
     }
 
     pub fn is_of_mutable(&self) -> bool {
@@ -59,7 +70,7 @@ impl<'a> Uses<'a> {
     pub fn new(layout: &Layout<'a>) -> Self {
         let mut uses = Self::default();
         for used in layout.ids().flat_map(|id| uses_of(layout, id)) {
-            used.field().into_iter().for_each(|field| uses.by_field.entry(field).or_default().push(used.clone()));
+            used.store().into_iter().for_each(|store| uses.by_store.entry(store).or_default().push(used.clone()));
             uses.by_node.entry(used.node).or_default().push(used);
         }
         uses
@@ -71,17 +82,17 @@ impl<'a> Layout<'a> {
         self.uses.by_node.get(&id).map_or(&[], Vec::as_slice)
     }
 
-    pub fn uses_of(&self, field: FieldId) -> &[Use<'a>] {
-        self.uses.by_field.get(&field).map_or(&[], Vec::as_slice)
+    pub fn uses_of(&self, store: Store) -> &[Use<'a>] {
+        self.uses.by_store.get(&store).map_or(&[], Vec::as_slice)
     }
 
     /// Whether a binding's slot can be empty while the nodes that see it run.
     pub fn may_be_away(&self, field: FieldId) -> bool {
-        self.uses_of(field).iter().any(|used| used.access != Access::Read)
+        self.uses_of(Store::Field(field)).iter().any(|used| used.access != Access::Read)
     }
 
     pub fn is_ever_moved(&self, field: FieldId) -> bool {
-        self.uses_of(field).iter().any(|used| used.access == Access::Move)
+        self.uses_of(Store::Field(field)).iter().any(|used| used.access == Access::Move)
     }
 }
 

@@ -14,7 +14,7 @@ pub trait Borrows<const ARGUMENT: usize, Part: ?Sized> {}
 
 #[diagnostic::on_unimplemented(
     message = "this async action borrows a `{Part}` here",
-    label = "write `&name`, for a binding that a `let` has made"
+    label = "write `&name`, for a binding or a parameter of the tree"
 )]
 pub trait Lends<Part: ?Sized> {
     fn get(&mut self) -> &Part;
@@ -29,7 +29,7 @@ pub trait LendsMut<Part: ?Sized> {
 }
 
 #[diagnostic::on_unimplemented(
-    message = "an async action outlives the tick, so it cannot borrow from the context or a parameter",
+    message = "an async action outlives the tick, so it cannot borrow from the context",
     label = "bind a clone with `let`, and lend that"
 )]
 pub trait Lendable {}

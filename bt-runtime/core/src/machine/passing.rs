@@ -46,7 +46,7 @@ impl<L, const ARGUMENT: usize> Passing<false, L, ARGUMENT> {
         part(present(slot.as_mut(), name))
     }
 
-    /// A reference to the context or to a parameter.
+    /// A reference to the context.
     #[inline(always)]
     pub fn unlendable<Reference>(reference: Reference) -> Reference {
         reference

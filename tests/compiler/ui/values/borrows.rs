@@ -90,7 +90,7 @@ bt! {
 
     tree OfAParameter(cx: (), txn: Txn) {
         // error
-        read(&txn)
+        write(&mut txn)
     }
 
     tree OfTheContext(cx: (Txn,)) {
