@@ -74,6 +74,15 @@ impl<'a> Emitter<'_, 'a> {
         code_at!(loan.name.span()=> |__whole| { #unpacked #mention #part })
     }
 
+    /// Refuses a variable that is seen by reference and passed as it is, where a loan is needed.
+    fn check_bare(&self, id: NodeId, index: usize, argument: &Code, passing: &TokenStream) -> Option<TokenStream> {
+        let name = argument.word().filter(|_| !self.checked.refused.contains_key(&id))?;
+        let used = self.layout.uses_at(id).iter().find(|used| used.argument == index)?;
+        let reference = Reference::of(&code!(&#name).into_iter().collect::<Vec<_>>())?;
+        let (slot, projection) = (self.slot(used.store()?), self.projection(used, &reference));
+        Some(code_at!(name.span()=> #passing::bare(#slot, #projection);))
+    }
+
     pub(super) fn loans(&self, id: NodeId, call: &Call) -> Loans {
         let (mut loans, leaf) = (Loans::default(), self.node_alias(id));
         for (index, argument) in call.arguments.iter().enumerate() {
@@ -96,6 +105,7 @@ impl<'a> Emitter<'_, 'a> {
                 }
                 (reference, _) => {
                     loans.uses.extend(argument.raw().into_iter().chain(code!(,)));
+                    loans.before.extend(self.check_bare(id, index, argument, &passing));
                     let argument = self.with_places(id, argument);
                     if reference.is_some_and(|reference| reference.name == self.tree.context.name) {
                         code_at!(span=> #passing::unlendable(#argument))

@@ -34,6 +34,15 @@ pub trait LendsMut<Part: ?Sized> {
 )]
 pub trait Lendable {}
 
+#[diagnostic::on_unimplemented(
+    message = "this async action borrows its argument, so the variable has to be lent",
+    label = "write `&` or `&mut` before it"
+)]
+pub trait SeenByValue {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Copy> SeenByValue for T {}
+
 #[diagnostic::do_not_recommend]
 impl<Part: ?Sized> Lends<Part> for &'static Part {
     fn get(&mut self) -> &Part {
@@ -172,6 +181,9 @@ impl<L, const ARGUMENT: usize> Passing<true, L, ARGUMENT> {
         super::put(way_back, Exclusive(Some(Arc::clone(&tray))));
         LoanMut { value: Some(value), part, tray }
     }
+
+    /// A variable that is `Copy` may be a `&'static`.
+    pub fn bare<T, Part: SeenByValue>(_: &Option<T>, _: impl FnOnce(&T) -> &Part) {}
 
     /// No call compiles. The result fits any reference, so that there is no second error.
     pub fn unlendable<Part: ?Sized>(_: impl Lendable) -> LoanMut<(), Part>

@@ -46,6 +46,10 @@ impl<L, const ARGUMENT: usize> Passing<false, L, ARGUMENT> {
         part(present(slot.as_mut(), name))
     }
 
+    /// A variable with no `&` before it.
+    #[inline(always)]
+    pub fn bare<T, Part>(_: &Option<T>, _: impl FnOnce(&T) -> &Part) {}
+
     /// A reference to the context.
     #[inline(always)]
     pub fn unlendable<Reference>(reference: Reference) -> Reference {

@@ -98,6 +98,12 @@ bt! {
         read(&cx.0)
     }
 
+    tree NotLent(cx: ()) {
+        let txn = begin;
+        // error
+        read(txn)
+    }
+
     tree AsTheContext(txn: Txn) {
         // error
         write
