@@ -80,6 +80,22 @@ fn spans_nest_as_nodes_do_and_surround_what_leaves_log() {
 }
 
 #[test]
+fn a_switch_is_as_loud_as_an_abort() {
+    let printed = Printed::default();
+    let writer = printed.clone();
+    let subscriber = tracing_subscriber::fmt().without_time().with_target(false).with_writer(move || writer.clone());
+    tracing::subscriber::with_default(subscriber.finish(), || {
+        let tree = tree!(w { selector(reactive) { guard(*w.a) { running } sequence(resume) { running } } });
+        let (mut tree, mut w) = (Traced::new(tree, Spans::new()), World::default());
+        w.tick(&mut tree, 0);
+        w.a.set(true);
+        w.tick(&mut tree, 1);
+    });
+    let text = String::from_utf8(printed.0.lock().unwrap().clone()).unwrap();
+    assert!(text.trim().starts_with(r#"INFO switches node="guard" time=1ms"#) && text.lines().count() == 1, "{text}");
+}
+
+#[test]
 fn a_layer_prints_the_same_beside_one_at_another_level() {
     let [debug, info] = printed([Level::DEBUG, Level::INFO]);
     assert_eq!([info], printed([Level::INFO]));

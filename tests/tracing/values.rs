@@ -25,14 +25,19 @@ impl Tracer for Reading<'_> {
     }
 }
 
+/// What a recorder's page is given.
+pub fn batch(recorder: &Recorder) -> serde_json::Value {
+    let page = recorder.to_html();
+    let json = page.split_once("id=\"recording\">").unwrap().1.split_once("</script>").unwrap().0;
+    serde_json::from_str::<serde_json::Value>(json).unwrap()[0]["batches"][0].take()
+}
+
 fn kept(looks: &[Reads<'_>]) -> Vec<String> {
     let guard = tree!(w { guard(w.plain == 0, observer_abort = self) { running } });
     let mut tree = Traced::new(guard, Reading(Recorder::new(3), looks.iter()));
     World::default().ticks(&mut tree, looks.len() as u64 + 1);
     assert_eq!(tree.tracer().0.dropped(), 0, "values push no events out");
-    let page = tree.tracer().0.to_html();
-    let json = page.split_once("id=\"recording\">").unwrap().1.split_once("</script>").unwrap().0;
-    let batch = &serde_json::from_str::<serde_json::Value>(json).unwrap()[0]["batches"][0];
+    let batch = batch(&tree.tracer().0);
     let text =
         |position: &serde_json::Value| batch["texts"][position.as_u64().unwrap() as usize].as_str().unwrap().into();
     batch["said"].as_array().unwrap().iter().map(text).collect()

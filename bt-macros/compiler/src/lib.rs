@@ -24,6 +24,7 @@ pub mod lower;
 pub mod parse;
 mod reading;
 mod reads;
+mod showing;
 pub mod source;
 #[cfg(test)]
 mod tests;

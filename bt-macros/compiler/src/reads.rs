@@ -29,6 +29,10 @@ impl Read {
         Some(Self { written: expression.clone(), root, fields })
     }
 
+    pub fn is_variable(&self) -> bool {
+        self.fields.is_empty() && !matches!(self.written, syn::Expr::Unary(_))
+    }
+
     /// Whether one is part of the other.
     fn overlaps(&self, other: &Self) -> bool {
         self.fields.iter().zip(&other.fields).all(|(ours, theirs)| ours == theirs)
@@ -72,6 +76,11 @@ impl VisitMut for Search {
             && Read::of(only).is_some()
         {
             return;
+        }
+        if let syn::Expr::Unary(syn::ExprUnary { op: syn::UnOp::Deref(_), expr, .. }) = expression
+            && let Some(variable) = Read::of(expr).filter(Read::is_variable)
+        {
+            return self.found.push(Read { written: expression.clone(), ..variable });
         }
         match Read::of(expression) {
             Some(read) => self.found.push(read),

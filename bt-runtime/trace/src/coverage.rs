@@ -40,8 +40,20 @@ pub struct Tally {
     pub failed: u64,
     /// How often it was halted.
     pub halted: u64,
-    /// How often it, an observer, aborted a branch.
+    /// How often it aborted a branch, as an observer or by [switching](TraceKind::Switches).
     pub aborts: u64,
+    /// How often it was passed over.
+    pub passed_over: u64,
+    /// How often it kept its place.
+    pub paused: u64,
+    /// How often it went on from there.
+    pub resumed: u64,
+    /// How often it had to wait for an uninterruptible section.
+    pub waited: u64,
+    /// How many events it used up.
+    pub events_used: u64,
+    /// How often its clean-up took time.
+    pub slow_halts: u64,
 }
 
 impl Coverage {
@@ -97,7 +109,13 @@ impl Tracer for Coverage {
             TraceKind::Ended(Outcome::Failure(_)) => tally.failed += 1,
             TraceKind::Ended(_) => tally.succeeded += 1,
             TraceKind::Halted => tally.halted += 1,
-            TraceKind::Aborts(_) => tally.aborts += 1,
+            TraceKind::Aborts(_) | TraceKind::Switches => tally.aborts += 1,
+            TraceKind::PassedOver => tally.passed_over += 1,
+            TraceKind::Pauses => tally.paused += 1,
+            TraceKind::Resumes => tally.resumed += 1,
+            TraceKind::Waits => tally.waited += 1,
+            TraceKind::UsesEvent => tally.events_used += 1,
+            TraceKind::Stopping => tally.slow_halts += 1,
             TraceKind::Erred(_) | TraceKind::MissedSignal => {}
         }
     }
@@ -113,7 +131,7 @@ impl Tracer for Coverage {
 impl fmt::Display for Coverage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("entered success failure  halted  aborts")?;
-        self.tallies().try_for_each(|(node, Tally { entered, succeeded, failed, halted, aborts })| {
+        self.tallies().try_for_each(|(node, Tally { entered, succeeded, failed, halted, aborts, .. })| {
             let (indent, heading) = (2 * node.ancestors().count(), node.metadata().heading());
             write!(f, "\n{entered:7} {succeeded:7} {failed:7} {halted:7} {aborts:7}  {:indent$}{heading}", "")
         })

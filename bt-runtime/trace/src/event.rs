@@ -38,6 +38,21 @@ pub enum TraceKind {
     /// This guard's condition changed, but none of its signals fired. Only looked for when a tracer
     /// [asks](super::Tracer::checks_signals).
     MissedSignal,
+    /// A reactive node changes its mind, and the halts follow. It is said of the branch that a selector or a utility
+    /// selector goes over to, of a switch whose arm no longer matches, and of a sequence whose earlier child has failed.
+    Switches,
+    /// This branch of a reactive selector has failed while it was open. It is not tried again until it has been shut.
+    PassedOver,
+    /// This `sequence(resume)` keeps its place. Its `Halted` follows.
+    Pauses,
+    /// It has been entered, and goes on from the place that it kept.
+    Resumes,
+    /// An uninterruptible section keeps this observer from looking, or this timeout from halting. Said when that begins.
+    Waits,
+    /// It uses the tick's event up.
+    UsesEvent,
+    /// This leaf or `try` is being halted, and its clean-up takes time. Its `Halted` comes when that has ended.
+    Stopping,
 }
 
 /// What an observer aborts.
@@ -67,8 +82,10 @@ pub enum Detail {
     Returned,
     /// This guard's observer evaluated its condition, with this result.
     Polled(bool),
-    /// An observer's abort stays pending, because this guard, cooldown or condition is closed.
+    /// This guard, cooldown or condition was asked whether it is open, and is not. It is said at each asking.
     Shut,
+    /// The values that follow belong to one evaluation. Only said to a tracer that wants values.
+    Evaluates(ValueRole),
     /// The tick has left this observer armed differently than before.
     Rearmed(Arming),
     /// A tick, `halt` or `reset` of this tree is over.
@@ -80,7 +97,7 @@ pub enum Detail {
 pub struct Value<'a> {
     /// What it is to the node.
     pub role: ValueRole,
-    /// The expression or the name, as it is written in the tree.
+    /// The expression as it is written, or the name of the variable or the parameter.
     pub text: &'static str,
     /// The value.
     pub value: &'a dyn fmt::Debug,
@@ -153,6 +170,13 @@ impl fmt::Display for TraceKind {
             Self::Aborts(mode) => return write!(f, "aborts ({mode})"),
             Self::Erred(error) => return write!(f, "erred: {}", OneLine(&error.to_string())),
             Self::MissedSignal => "changed with no signal",
+            Self::Switches => "switches",
+            Self::PassedOver => "is passed over",
+            Self::Pauses => "keeps its place",
+            Self::Resumes => "goes on from its place",
+            Self::Waits => "waits for a section",
+            Self::UsesEvent => "uses the event up",
+            Self::Stopping => "is stopping",
         })
     }
 }

@@ -4,7 +4,7 @@ use super::event::Moment;
 use super::nodes::Cursor;
 use super::{AbortMode, Arming, Detail, LastPoll, Node, TraceKind, Tracer, Value};
 use bt_core::Outcome;
-use bt_core::machine::{self, Host, Inspector, Panic, Probe, State};
+use bt_core::machine::{self, Host, Inspector, Panic, Probe, State, Witness};
 use core::marker::PhantomData;
 
 /// What is remembered about an observer between ticks.
@@ -14,6 +14,8 @@ pub(super) struct Notes {
     arming: Arming,
     /// The machine reports a missed signal in every tick until the guard evaluates again.
     has_missed: bool,
+    /// The last tick in which it waited for a section. The machine says so in each.
+    waited_in: Option<u64>,
 }
 
 /// The host of one call into a traced tree whose state is an `S`.
@@ -55,6 +57,10 @@ impl<Cx: ?Sized, S: State, R: Tracer> Host<Cx> for Relay<'_, S, R> {
         self.tracer.wants_values()
     }
 
+    fn witness(&mut self, node: u32) -> impl Witness {
+        machine::watcher::<Cx>(self, node)
+    }
+
     #[inline(never)]
     fn trace(&mut self, number: u32, probe: Probe<'_>) {
         if let Err(panic) = machine::catch(|| self.relay(number, probe)) {
@@ -76,6 +82,9 @@ impl<S, R: Tracer> Relay<'_, S, R> {
         let notes = &mut self.notes[node.index()];
         if matches!(probe, Probe::Entered | Probe::Succeeded | Probe::Failed(_) | Probe::Polled(_)) {
             notes.has_missed = false;
+        }
+        if matches!(probe, Probe::Entered) {
+            notes.waited_in = None;
         }
         let is_told_by_caller = number == 0 && self.cursor.is_in_subtree();
         match probe {
@@ -106,8 +115,18 @@ impl<S, R: Tracer> Relay<'_, S, R> {
             Probe::Shut => self.tell_detail(node, Detail::Shut),
             Probe::Descends => self.cursor.descend(number),
             Probe::Ascends => {}
-            Probe::Stopping | Probe::Switches | Probe::PassedOver | Probe::Pauses | Probe::Resumes => {}
-            Probe::Waits | Probe::UsesEvent => {}
+            Probe::Evaluates(role) => self.tell_detail(node, Detail::Evaluates(role)),
+            Probe::Stopping => self.tell(node, TraceKind::Stopping),
+            Probe::Switches => self.tell(node, TraceKind::Switches),
+            Probe::PassedOver => self.tell(node, TraceKind::PassedOver),
+            Probe::Pauses => self.tell(node, TraceKind::Pauses),
+            Probe::Resumes => self.tell(node, TraceKind::Resumes),
+            Probe::UsesEvent => self.tell(node, TraceKind::UsesEvent),
+            Probe::Waits => {
+                if notes.waited_in.replace(self.moment.tick).is_none_or(|tick| tick + 1 < self.moment.tick) {
+                    self.tell(node, TraceKind::Waits);
+                }
+            }
         }
     }
 }

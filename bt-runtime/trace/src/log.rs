@@ -194,6 +194,13 @@ impl Change {
             Self::Shut => 19,
             Self::Stopped => 20,
             Self::Restarted => 21,
+            Self::Event(TraceKind::Switches) => 22,
+            Self::Event(TraceKind::PassedOver) => 23,
+            Self::Event(TraceKind::Pauses) => 24,
+            Self::Event(TraceKind::Resumes) => 25,
+            Self::Event(TraceKind::Waits) => 26,
+            Self::Event(TraceKind::UsesEvent) => 27,
+            Self::Event(TraceKind::Stopping) => 28,
         }
     }
 }

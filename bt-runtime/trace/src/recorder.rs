@@ -99,6 +99,7 @@ impl Tracer for Recorder {
             return;
         }
         self.values.close(&mut self.log);
+        self.shut.follow(event);
         let text_bytes = match &event.kind {
             TraceKind::Erred(error) => ERROR_BYTES + clipped(self.log.limit().bytes, format_args!("{error:#}")).len(),
             _ => 0,
@@ -129,10 +130,13 @@ impl Tracer for Recorder {
             }
             Detail::UnderWay => self.is_under_way = true,
             Detail::Rearmed(arming) => {
-                self.shut.is_news |= arming == Arming::Pending;
+                if arming == Arming::Pending {
+                    self.shut.renew(event.node);
+                }
                 self.push(event, Change::Arming(arming), 0);
             }
-            Detail::Shut => self.shut.hear(event.node.index()),
+            Detail::Shut => self.shut.hear(event.node),
+            Detail::Evaluates(role) => self.values.open(event, role, &mut self.log),
             Detail::Settled => {
                 self.shut.settle(event.moment(), &mut self.log);
                 self.settled = (event.moment(), self.log.end);

@@ -17,8 +17,8 @@ const TARGET: &str = "bt_runtime";
 /// |---|---|
 /// | an error | `ERROR` |
 /// | a missed signal | `WARN` |
-/// | an abort | `INFO` |
-/// | an enter, an end, a halt | `DEBUG` |
+/// | an abort, a switch | `INFO` |
+/// | an enter, an end, a halt, and any other [`TraceKind`] | `DEBUG` |
 /// | a poll | `TRACE` |
 ///
 /// ```
@@ -77,6 +77,10 @@ impl Tracer for Spans {
             TraceKind::Aborts(mode) => {
                 let _span = inside();
                 tracing::info!(target: TARGET, node, ?time, %source, %mode, "aborts");
+            }
+            TraceKind::Switches => {
+                let _span = inside();
+                tracing::info!(target: TARGET, node, ?time, %source, "{kind}");
             }
             _ => tracing::debug!(target: TARGET, parent: &self.around(event), node, ?time, "{kind}"),
         }

@@ -26,7 +26,8 @@ impl<Cx: ?Sized, T: Compiled<State: Machine<Cx>>> Inspect<Cx> for T {
 
 /// A snapshot of what runs in a tree and how its guards stand, subtrees included.
 ///
-/// It prints as the tree's outline, with `>` before each running node and a note after each observer.
+/// It prints as the tree's outline, with `>` before each running node, or `!` if it is stopping, and a note after each
+/// observer and each kept place.
 ///
 /// ```
 /// # use bt_runtime::prelude::*;
@@ -95,6 +96,9 @@ pub struct LastPoll {
 #[derive(Clone, Copy, Default)]
 struct Facts {
     is_running: bool,
+    is_stopping: bool,
+    /// The index of the node at which a `sequence(resume)` would go on.
+    place: Option<usize>,
     arming: Arming,
     trigger: Trigger,
     last_poll: Option<LastPoll>,
@@ -118,6 +122,21 @@ impl View {
         self.running().any(|node| node.name() == name)
     }
 
+    /// The running nodes that are being halted, and wait for clean-up or a section to end. After `stop`, the tree is the first.
+    pub fn stopping(&self) -> impl Iterator<Item = Node<'_>> {
+        self.running().filter(|&node| self.is_stopping(node))
+    }
+
+    fn is_stopping(&self, node: Node<'_>) -> bool {
+        self.facts[node.index()].is_running
+            && node.ancestors().chain([node]).any(|node| self.facts[node.index()].is_stopping)
+    }
+
+    /// Each `sequence(resume)` that keeps a place, with the node at which it will go on.
+    pub fn kept_places(&self) -> impl Iterator<Item = (Node<'_>, Node<'_>)> {
+        self.nodes.iter().filter_map(|node| Some((node, self.nodes.get(self.facts[node.index()].place?))))
+    }
+
     /// Each guard, and each cooldown that observes, in source order.
     pub fn guards(&self) -> impl Iterator<Item = GuardView<'_>> {
         self.nodes.iter().filter_map(|node| self.as_guard(node))
@@ -130,7 +149,7 @@ impl View {
     }
 
     fn as_guard<'a>(&self, node: Node<'a>) -> Option<GuardView<'a>> {
-        let Facts { is_running, arming, trigger, last_poll } = self.facts[node.index()];
+        let Facts { is_running, arming, trigger, last_poll, .. } = self.facts[node.index()];
         let is_guard = node.metadata().kind == NodeKind::Guard || trigger != Trigger::Never;
         is_guard.then_some(GuardView { node, child_active: is_running, arming, trigger, last_poll })
     }
@@ -153,9 +172,16 @@ impl fmt::Display for View {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for node in self.nodes.iter() {
             let line_break = if node.index() == 0 { "" } else { "\n" };
-            let mark = if self.facts[node.index()].is_running { '>' } else { ' ' };
+            let mark = match self.facts[node.index()].is_running {
+                true if self.is_stopping(node) => '!',
+                true => '>',
+                false => ' ',
+            };
             let indent = 2 * node.ancestors().count();
             write!(f, "{line_break}{mark} {:indent$}{}", "", node.metadata().heading())?;
+            if let Some(place) = self.facts[node.index()].place {
+                write!(f, "  [goes on at {}]", self.nodes.get(place).name())?;
+            }
             let Some(guard) = self.as_guard(node).filter(|guard| guard.trigger != Trigger::Never) else { continue };
             write!(f, "  [{}", if guard.trigger == Trigger::Signals { "signalled" } else { "polled" })?;
             if guard.is_armed() {
@@ -187,6 +213,16 @@ impl Inspector for Survey<'_> {
             let node = self.cursor.node(number);
             node.ancestors().chain([node]).for_each(|node| self.facts[node.index()].is_running = true);
         }
+    }
+
+    fn stopping(&mut self, number: u32, top: u32) {
+        let (node, top) = (self.cursor.node(number), self.cursor.node(top).index());
+        let halted = node.ancestors().chain([node]).filter(|node| node.index() >= top);
+        halted.for_each(|node| self.facts[node.index()].is_stopping = true);
+    }
+
+    fn keeps(&mut self, sequence: u32, place: u32) {
+        self.facts[self.cursor.node(sequence).index()].place = (place != 0).then(|| self.cursor.node(place).index());
     }
 
     fn observer(&mut self, number: u32, arming: machine::Arming, is_signalled: &dyn Fn(bool) -> bool) {

@@ -105,7 +105,7 @@ impl Agent {
             }
             TraceKind::Ended(_) | TraceKind::Halted if is_leaf => self.running_leaves.retain(|&leaf| leaf != index),
             TraceKind::Erred(_) | TraceKind::MissedSignal => self.errors += 1,
-            TraceKind::Aborts(_) => {
+            TraceKind::Aborts(_) | TraceKind::Switches => {
                 self.aborts += 1;
                 if self.abort_ticks.back() != Some(&event.tick) {
                     self.abort_ticks.drain(..self.abort_ticks.len().saturating_sub(CONSTANT_ABORTS - 1));

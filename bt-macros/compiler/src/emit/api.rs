@@ -2,6 +2,7 @@
 
 use super::Emitter;
 use crate::quoting::generated_visibility;
+use crate::showing;
 use proc_macro2::TokenStream;
 
 impl Emitter<'_, '_> {
@@ -60,6 +61,12 @@ impl Emitter<'_, '_> {
             Some(event) => code!(impl __rt::Accepts<#event> for #name {}),
             None => code!(impl<__Event> __rt::Accepts<__Event> for #name {}),
         };
+        let witness = self.features.trace.then(showing::parameter);
+        let shown = witness.as_ref().filter(|_| !names.is_empty());
+        let shown: TokenStream = shown
+            .into_iter()
+            .flat_map(|_| [showing::begin("Argument"), showing::variables(names.iter().copied())])
+            .collect();
         let context_text = &tree.context_text;
         let event_text = tree.attributes.event.as_ref().map(crate::tokens::text).unwrap_or_default();
         let (propagates, listing) =
@@ -91,7 +98,7 @@ impl Emitter<'_, '_> {
 
                 #[doc(hidden)]
                 #[inline]
-                pub fn __arguments(#(#names: #types),*) -> __Params { __Params(#(#names),*) }
+                pub fn __arguments(#(#names: #types,)* #witness) -> __Params { #shown __Params(#(#names),*) }
             }
 
             #default

@@ -308,7 +308,8 @@ impl Emitter<'_, '_> {
             _ => code_at!(span=> call),
         };
         let (turbofish, cx) = (&call.turbofish, self.context_at(span));
-        code_at!(span=> <#alias>::#method #turbofish(#(#arguments,)* #cx, #more))
+        let witness = (self.features.trace && !matches!(call.usage, Usage::Control { .. })).then(|| code!(, __witness));
+        code_at!(span=> <#alias>::#method #turbofish(#(#arguments,)* #cx, #more #witness))
     }
 
     /// The context's name, with errors about it pointing at `span`.

@@ -42,7 +42,12 @@ impl Emitter<'_, '_> {
             }
             Target::Leaf(site) => {
                 let (counter, node, name) = (counter(site.node), names::node_number(site.node), self.site_name(site));
-                code!(__rt::settle::<#counter, _, _>(Self::#name(__run, __kept, __cx, &__frame.input, __rt::Why::Resume), #node, #everything))
+                let (call, witness) =
+                    (code!(__run, __kept, __cx, &__frame.input, __rt::Why::Resume), self.witness(site));
+                // The witness borrows the host until the end of its statement.
+                let outcome = code!(Self::#name(#call #witness));
+                let outcome = if witness.is_some() { code!({ let __outcome = #outcome; __outcome }) } else { outcome };
+                code!(__rt::settle::<#counter, _, _>(#outcome, #node, #everything))
             }
             Target::Control(site) => {
                 let (node, name) = (names::node_number(site.node), self.site_name(site));
@@ -50,7 +55,12 @@ impl Emitter<'_, '_> {
             }
             Target::Test(site) => {
                 let (node, name) = (names::node_number(site.node), self.site_name(site));
-                code!(__rt::ask_leaf(Self::#name, #node, #everything))
+                let Some(witness) = self.witness(site) else {
+                    return code!(__rt::ask_leaf(Self::#name, #node, #everything));
+                };
+                let result =
+                    code!(__rt::catch(|| Self::#name(__run, __kept, __cx, &__frame.input, __rt::Why::Ask #witness)));
+                code!(__rt::asked::<__State, _, _>(#result, #node, __cx, __host, __frame))
             }
             Target::OnHalt(region) => {
                 let counter = names::counter_type(region);
@@ -89,6 +99,10 @@ impl Emitter<'_, '_> {
     /// Has the runtime guard one call of a site. It gives `None` after an error.
     pub(super) fn attempt(&self, site: SiteId, blame: &TokenStream) -> TokenStream {
         let (node, name) = (names::node_number(site.node), self.site_name(site));
+        if self.shows(site) {
+            let call = self.evaluate(site);
+            return code!(__rt::attempted::<__State, _, _, _>(__rt::catch(|| #call), #blame, #node, __cx, __host, __frame));
+        }
         let site = match self.program.sites[&site] {
             Site::Signals(_) => {
                 code!(|__run, __kept, __cx, __input| Self::#name(__run, __kept, __cx, __input.given_waker()))
@@ -106,7 +120,8 @@ impl Emitter<'_, '_> {
             _ => code!(&__frame.input),
         };
         let name = self.site_name(site);
-        code!(Self::#name(__run, __kept, __cx, #more))
+        let Some(witness) = self.witness(site) else { return code!(Self::#name(__run, __kept, __cx, #more)) };
+        code!(({ let __result = Self::#name(__run, __kept, __cx, #more #witness); __result }))
     }
 
     fn call_subtree(&self, id: NodeId, request: Request, argument: &TokenStream) -> TokenStream {

@@ -13,7 +13,12 @@ impl Emitter<'_, '_> {
             let context = &self.tree.context.ty;
             let regions = self.layout.regions().map(|region| {
                 let (counter, is_active) = (self.counter(region), self.is_active(region));
-                code!(if #is_active { __inspector.stopped_at(#counter.running_node(&__PARENTS)); })
+                let halter = region.first().field(Part::Halter);
+                let stopping = self.program.fields.contains_key(&halter).then(|| {
+                    let (halter, first) = (self.place(halter), names::node_number(region.first()));
+                    code!(if let __rt::Some(__top) = __rt::halter(&#halter).top(#first) { __inspector.stopping(__node, __top); })
+                });
+                code!(if #is_active { let __node = #counter.running_node(&__PARENTS); __inspector.stopped_at(__node); #stopping })
             });
             let nodes = self.layout.ids().map(|id| self.inspect_node(id));
             let parameters = code!(__kept: &__Kept, __cx: &#context, __inspector: &mut impl __rt::Inspector);
@@ -59,6 +64,11 @@ impl Emitter<'_, '_> {
                 code!(__inspector.observer(#node, #arming, &|__is_watching| #is_signalled);)
             }
             _ if entry.arms() => code!(__inspector.observer(#node, #arming, &|_| false);),
+            _ if entry.manner() == Some(crate::ast::Manner::Resume) => {
+                let inner = self.layout.inner_region(id);
+                let (is_active, counter) = (self.is_active(inner), self.counter(inner));
+                code!(if !(#is_active) { __inspector.keeps(#node, #counter.node()); })
+            }
             _ => code!(),
         }
     }

@@ -115,7 +115,8 @@ impl Emitter<'_, '_> {
             let call = if self.has_children(id.node) {
                 code!(#site(self, __kept, __cx, &mut __rt::Childless, __frame, __why).unwrap_or(__rt::DONE))
             } else {
-                code!(#site(self, __kept, __cx, &__frame.input, __why))
+                let witness = self.shows(id).then(|| code!(, &mut ()));
+                code!(#site(self, __kept, __cx, &__frame.input, __why #witness))
             };
             code!(#node if <#leaf as __rt::Leaf>::HAS_HOOKS => __Code::<#context>::#call,)
         });

@@ -21,6 +21,7 @@ mod outline;
 mod routines;
 mod save;
 mod scope;
+mod shown;
 mod signals;
 mod sites;
 mod state;

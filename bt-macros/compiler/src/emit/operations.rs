@@ -82,7 +82,8 @@ impl<'a> Emitter<'_, 'a> {
                     Event::Polled(holds) => code!(__rt::Probe::Polled(#holds)),
                     plain => names::variant("Probe", plain),
                 };
-                code!(if __H::TRACED { __host.trace(#node, #probe); })
+                let bindings = self.show_bindings(*id, *event);
+                code!(if __H::TRACED { #bindings __host.trace(#node, #probe); })
             }
             Op::TraceHalt(region) => {
                 let (counter, first) = (names::counter_type(*region), names::node_number(region.first()));
@@ -95,7 +96,8 @@ impl<'a> Emitter<'_, 'a> {
             Op::Audit(site, believed) => {
                 let (node, name, believed) =
                     (names::node_number(site.node), self.site_name(*site), self.test(believed));
-                code!(if __H::TRACED { __rt::audit(Self::#name, #believed, #node, #everything); })
+                let site = code!(|__run, __kept, __cx, __input| Self::#name(__run, __kept, __cx, __input, &mut ()));
+                code!(if __H::TRACED { __rt::audit(#site, #believed, #node, #everything); })
             }
         }
     }

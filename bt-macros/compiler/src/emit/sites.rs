@@ -37,7 +37,7 @@ impl<'a> Emitter<'_, 'a> {
     pub(super) fn site(&self, id: SiteId, site: &Site<'a>) -> TokenStream {
         let (node, [unit, boolean, integer]) = (id.node, [code!(()), code!(__rt::bool), code!(__rt::u64)]);
         let mut more = code!();
-        let function = match site {
+        let mut function = match site {
             Site::Node { call, value } if self.has_children(node) => {
                 return self.control_site(id, *call, value.as_ref());
             }
@@ -52,11 +52,11 @@ impl<'a> Emitter<'_, 'a> {
             Site::Signals(signals) => return self.signals_site(id, signals),
 
             Site::Test(cond) => {
-                let (warnings, test) = (self.unobserved(node), self.condition(cond));
+                let (warnings, test) = (self.unobserved(node), self.condition(node, cond));
                 Function::query(cond.uses(), &boolean, code!(#warnings #test))
             }
             Site::Bind(test, field) => {
-                Function::query(test.uses(), &boolean, self.let_condition(test, Some(self.place(*field))))
+                Function::query(test.uses(), &boolean, self.let_condition(node, test, Some(self.place(*field))))
             }
             Site::When(function) => {
                 more = code!(__frame: &__rt::Frame<'_>);
@@ -130,16 +130,24 @@ impl<'a> Emitter<'_, 'a> {
                     .iter()
                     .map(|rank| rank.map_or(code!(1.0), |rank| code_at!(rank.span()=> (#rank) as __rt::f64)));
                 let (uses, length) = (written.iter().flatten().map(|rank| rank.raw()), number(written.len()));
-                Function::effect(code!(#(#uses,)*), &code!([__rt::f64; #length]), code!(__rt::Ok([#(#ranks),*])))
+                let shown = self.show_ranks(node, written);
+                let body = code!(let __ranks = [#(#ranks),*]; #shown __rt::Ok(__ranks));
+                Function::effect(code!(#(#uses,)*), &code!([__rt::f64; #length]), body)
             }
             Site::Arguments(call) => {
                 let (tree, arguments, state) = (self.alias(call), &call.arguments, self.subtree_state(node));
-                let body = code_at!(tree.span()=> __rt::Ok(<#tree>::__arguments(#(#arguments),*)));
+                let witness = self.shows(id).then(|| code!(__witness));
+                let body = code_at!(tree.span()=> __rt::Ok(<#tree>::__arguments(#(#arguments,)* #witness)));
                 Function::query(call.uses(), &code_at!(tree.span()=> <#state as __rt::State>::Params), body)
             }
         };
         if !matches!(site, Site::When(_) | Site::Hook { .. }) {
             more = code!(__input: &__rt::Input<'_>, #more);
+        }
+        if let Some(opening) = self.opening(id) {
+            let (body, witness) = (&function.body, crate::showing::parameter());
+            let comma = matches!(site, Site::Node { .. }).then(|| code!(,));
+            (function.body, more) = (code!(#opening #body), code!(#more #comma #witness));
         }
         self.function(id, &code!(&mut), &more, &function)
     }

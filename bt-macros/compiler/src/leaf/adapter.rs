@@ -9,7 +9,7 @@ use crate::quoting::{checked_alias, generated_visibility, located, number};
 use crate::reading::Mode;
 use crate::tokens::{self, name_of};
 use crate::unused::Sifting;
-use crate::{describe, reads, types};
+use crate::{describe, reads, showing, types};
 use proc_macro2::{Ident, TokenStream};
 use syn::spanned::Spanned;
 
@@ -284,16 +284,16 @@ impl Adapter<'_> {
 
     fn entry_point(&self, value: &TokenStream, outcome: &TokenStream) -> TokenStream {
         let children = self.leaf.parameter(Source::Children).map(|Parameter { ty, .. }| code!(__children: #ty,));
-        let (slots, now) = (self.slots(), self.now());
+        let (slots, now, (witness, shown)) = (self.slots(), self.now(), self.shown(true));
         let outcome = if self.hears() { code!(__input.answered(__slots.why, #outcome)) } else { outcome.clone() };
         let state = self.own_state();
         let turn = self.sleeper().map(|_| code!(if #state.sits_out(__input) { return __rt::Outcome::Running; }));
         self.method(
             "call",
             &self.function.signature.generics,
-            &code!(#children __slots: #slots),
+            &code!(#children __slots: #slots, #witness),
             &code!(__rt::Outcome<#value>),
-            &code!(let __input = __slots.input; #turn #now #outcome),
+            &code!(let __input = __slots.input; #turn #now #shown #outcome),
         )
     }
 
@@ -309,8 +309,9 @@ impl Adapter<'_> {
     fn condition(&self, test: &TokenStream) -> TokenStream {
         let (generics, now) = (&self.function.signature.generics, self.now());
         let returns = code!(__rt::Fallible<__rt::bool>);
-        let mut methods =
-            self.method("test", generics, &code!(__input: &__rt::Input<'_>), &returns, &code!(#now #test));
+        let (witness, shown) = self.shown(false);
+        let more = code!(__input: &__rt::Input<'_>, #witness);
+        let mut methods = self.method("test", generics, &more, &returns, &code!(#now #shown #test));
         methods.extend(self.entry_point(&code!(()), &code!(__rt::read::tested(#test))));
         if let (Some(context), false) = (&self.leaf.context, self.leaf.observe.is_empty()) {
             let sources = self.leaf.observe.iter().map(|field| {
@@ -340,6 +341,29 @@ impl Adapter<'_> {
             return Vec::new();
         };
         reads::reads(body, &[&context]).into_iter().filter(|read| !read.fields.is_empty()).collect()
+    }
+
+    /// The parameter for a witness, and statements that show it the arguments and what a condition reads.
+    ///
+    /// As an operand, a condition is part of an evaluation that has begun. A control node's children have the host.
+    fn shown(&self, is_node: bool) -> (Option<TokenStream>, TokenStream) {
+        if !self.features.trace || self.leaf.role == Role::Control {
+            return (None, code!());
+        }
+        let is_condition = self.leaf.role == Role::Condition;
+        let fields = if is_condition { self.reads() } else { Vec::new() };
+        let fields = fields.iter().map(|read| {
+            let path = code!(#read).into_iter().skip(1);
+            (tokens::text(read), code!(__cx #(#path)*))
+        });
+        let arguments = self.leaf.arguments().enumerate().map(|(index, Parameter { pattern, .. })| {
+            let name = ident!("__argument_{index}");
+            (tokens::text(pattern), code!(#name))
+        });
+        let shown = showing::show(fields.chain(arguments));
+        let begin =
+            (is_node && !shown.is_empty()).then(|| showing::begin(if is_condition { "Read" } else { "Argument" }));
+        (Some(showing::parameter()), code!(#begin #shown))
     }
 
     fn unobserved(&self) -> Option<TokenStream> {
@@ -377,8 +401,9 @@ impl Adapter<'_> {
         generics.make_where_clause().predicates.extend::<Vec<syn::WherePredicate>>(moved);
         let (now, boxed, slots, task) = (self.now(), self.boxing(), self.slots(), self.own_state());
         let future = code_at!(signature.ident.span()=> __rt::#boxed(async move { #outcome }));
-        let body = code!(let __input = __slots.input; #now #task.start(#future, __input));
-        self.method("call", &generics, &code!(__slots: #slots), &code!(__rt::Outcome<#value>), &body)
+        let (witness, shown) = self.shown(true);
+        let body = code!(let __input = __slots.input; #now #shown #task.start(#future, __input));
+        self.method("call", &generics, &code!(__slots: #slots, #witness), &code!(__rt::Outcome<#value>), &body)
     }
 
     fn accepts(&self) -> TokenStream {

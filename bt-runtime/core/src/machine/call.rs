@@ -153,7 +153,20 @@ pub fn attempt<S: State, Cx: ?Sized, H: Host<Cx>, T>(
     host: &mut H,
     frame: &mut Frame<'_>,
 ) -> Option<T> {
-    let value = checked::<S, Cx, H, T>(catch(|| site(run, kept, cx, &frame.input)), blame, node, cx, host, frame);
+    attempted::<S, Cx, H, T>(catch(|| site(run, kept, cx, &frame.input)), blame, node, cx, host, frame)
+}
+
+/// The rest of [`attempt`], for a site that takes a witness and so is called by the machine itself.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn attempted<S: State, Cx: ?Sized, H: Host<Cx>, T>(
+    result: Result<Fallible<T>, Panic>,
+    blame: Blame,
+    node: u32,
+    cx: &mut Cx,
+    host: &mut H,
+    frame: &mut Frame<'_>,
+) -> Option<T> {
+    let value = checked::<S, Cx, H, T>(result, blame, node, cx, host, frame);
     if H::PROPAGATES {
         frame.propagate();
     }
@@ -171,12 +184,19 @@ pub fn ask_leaf<S: State, Cx: ?Sized, H: Host<Cx>>(
     host: &mut H,
     frame: &mut Frame<'_>,
 ) -> Reply {
-    let result = catch(|| replied(site(run, kept, cx, &frame.input, Why::Ask)));
-    let reply = checked::<S, Cx, H, Reply>(result, Blame::Observes, node, cx, host, frame);
-    if H::PROPAGATES {
-        frame.propagate();
-    }
-    reply.unwrap_or(Reply::Neither)
+    asked::<S, Cx, H>(catch(|| site(run, kept, cx, &frame.input, Why::Ask)), node, cx, host, frame)
+}
+
+/// The rest of [`ask_leaf`], likewise.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn asked<S: State, Cx: ?Sized, H: Host<Cx>>(
+    result: Result<Outcome, Panic>,
+    node: u32,
+    cx: &mut Cx,
+    host: &mut H,
+    frame: &mut Frame<'_>,
+) -> Reply {
+    attempted::<S, Cx, H, Reply>(result.map(replied), Blame::Observes, node, cx, host, frame).unwrap_or(Reply::Neither)
 }
 
 /// An outcome, where only an error is of interest among the reasons for a failure.

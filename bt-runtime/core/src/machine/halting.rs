@@ -33,6 +33,16 @@ impl Halter {
         self == other
     }
 
+    /// The least number of the running nodes that it halts, in a region that starts at `first`.
+    #[must_use]
+    pub fn top(self, first: u32) -> Option<u32> {
+        match self.1 {
+            Aim::Nothing | Aim::Paused => None,
+            Aim::Outside => Some(first),
+            Aim::Fail | Aim::Restart | Aim::Enter => Some(u32::from(self.0) + 1),
+        }
+    }
+
     /// Whether it is this node of the running path, or is around it.
     #[inline]
     #[must_use]

@@ -1,6 +1,6 @@
 //! What a machine reports to while it runs.
 
-use super::{Panic, catch};
+use super::{Panic, ValueRole, Witness, catch};
 use crate::{ControlFlowError, Failure, NodeMetadata};
 
 /// The surroundings of one call into a tree. Being a type parameter, it lets tracing, `#[on_error]` and
@@ -40,11 +40,15 @@ pub trait Host<Cx: ?Sized> {
         false
     }
 
-    /// Whether to send [`Probe::Value`].
+    /// Whether [`Host::witness`] passes values on.
     #[inline]
     fn wants_values(&self) -> bool {
         false
     }
+
+    /// What is shown the values that a node uses.
+    #[inline(always)]
+    fn witness(&mut self, _node: u32) -> impl Witness {}
 }
 
 /// What has come of reporting an error.
@@ -93,23 +97,11 @@ pub enum Probe<'a> {
     /// What follows, up to the matching `Ascends`, is numbered within the subtree that this node calls.
     Descends,
     Ascends,
-    /// An expression as it is written in the tree, and its value. Sent only if the host wants values.
+    /// The values that follow belong to one evaluation. Both come from a host's own [`Witness`].
+    Evaluates(ValueRole),
     Value(ValueRole, &'static str, &'a dyn core::fmt::Debug),
     /// This guard, cooldown or condition was asked whether it is open, and is not.
     Shut,
-}
-
-/// What a value is to the node at which it is reported.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum ValueRole {
-    /// The node's condition has just read it: on entry, or before an observer's result is reported.
-    Read,
-    /// It is the node's value, which has just been bound.
-    Binding,
-    /// A leaf is being called with it, or a subtree entered.
-    Argument,
-    /// It ranks the node among its siblings.
-    Score,
 }
 
 /// The host of a tree that nobody traces.
@@ -153,6 +145,11 @@ macro_rules! inherit {
         #[inline]
         fn wants_values(&self) -> bool {
             self.$outer.wants_values()
+        }
+
+        #[inline(always)]
+        fn witness(&mut self, node: u32) -> impl super::Witness {
+            <H as Host<$cx>>::witness(self.$outer, node)
         }
     };
 }

@@ -41,6 +41,7 @@ mod timers;
 mod unobserved;
 pub mod unused;
 mod values;
+mod witness;
 
 pub use crate::step::{Exchange, Step};
 pub use crate::tick_all::tick_crowd;
@@ -51,6 +52,7 @@ pub use check::Checked;
 pub use core::task::Waker;
 pub use core::time::Duration;
 pub use probe::{Is, Otherwise, RunsIn};
+pub use witness::*;
 pub use {arming::*, call::*, control::*, counter::*, frame::*, halting::*, hooks::*, host::*, inspect::*};
 #[cfg(feature = "alloc")]
 pub use {dynamic::*, future::*, loans::*};
@@ -67,7 +69,7 @@ pub mod methods {
     pub use super::unobserved::MayCoverAnything as _;
     pub use super::unused::methods::*;
     pub use super::{Counter as _, Fallback as _, ViewCopy as _, ViewRef as _};
-    pub use super::{EndsAtOnce as _, IsNoFuture as _, MayLinger as _};
+    pub use super::{EndsAtOnce as _, IsNoFuture as _, MayLinger as _, ShowDebug as _, ShowNothing as _};
 }
 
 // Generated code takes even these from here, since the user's module may have its own.

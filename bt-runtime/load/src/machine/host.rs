@@ -1,6 +1,6 @@
 //! The host of a loaded tree. It hides the type of the one around it, so that the interpreter is compiled once.
 
-use bt_core::machine::{Arming, Host, Inspector, Probe, Receipt};
+use bt_core::machine::{self, Arming, Host, Inspector, Probe, Receipt, Witness};
 use bt_core::{ControlFlowError, NodeMetadata};
 
 /// [`Host`], as a trait object.
@@ -86,6 +86,10 @@ impl<Cx> Host<Cx> for Bridge<'_, Cx> {
     fn wants_values(&self) -> bool {
         self.is_traced && self.outer.is_showing_values()
     }
+
+    fn witness(&mut self, node: u32) -> impl Witness {
+        machine::watcher(self, node)
+    }
 }
 
 pub struct AnyInspector<'a>(pub &'a mut dyn Inspector);
@@ -93,6 +97,14 @@ pub struct AnyInspector<'a>(pub &'a mut dyn Inspector);
 impl Inspector for AnyInspector<'_> {
     fn stopped_at(&mut self, node: u32) {
         self.0.stopped_at(node);
+    }
+
+    fn stopping(&mut self, node: u32, top: u32) {
+        self.0.stopping(node, top);
+    }
+
+    fn keeps(&mut self, sequence: u32, place: u32) {
+        self.0.keeps(sequence, place);
     }
 
     fn observer(&mut self, node: u32, arming: Arming, is_signalled: &dyn Fn(bool) -> bool) {

@@ -1,7 +1,7 @@
 // The side panel: the latest aborts and errors, the selected node, and the events of a tick.
 
 import { byId, element, grouped, update } from "./dom.js";
-import { whyIncident, whyStanding, whyWaiting } from "./reasons.js";
+import { remarksOn, whyIncident, whyStanding, whyWaiting } from "./reasons.js";
 import { Code, STATUSES } from "./recording.js";
 import { inWords, nodeLink, nodeLinks, tickLink } from "./wording.js";
 
@@ -35,6 +35,13 @@ const VERBS = {
   shut: "is shut",
   stopped: "is no longer traced",
   restarted: "is traced again",
+  switched: "switches",
+  passedOver: "is passed over",
+  paused: "keeps its place",
+  resumed: "goes on from its place",
+  waited: "waits for a section",
+  usedEvent: "uses the event up",
+  stopping: "is stopping",
 };
 const CODE_NAMES = /** @type {(keyof typeof Code)[]} */ (Object.keys(Code));
 
@@ -42,6 +49,7 @@ const INCIDENT_TITLES = {
   [Code.abortsLower]: "Abort: lower priority",
   [Code.abortsSelf]: "Abort: self",
   [Code.retriggers]: "Abort: retrigger",
+  [Code.switched]: "Switch",
   [Code.timedOut]: "Timeout",
   [Code.erred]: "Error",
   [Code.missedSignal]: "Missed signal",
@@ -51,7 +59,7 @@ const VALUE_TITLES = { "Last read": Code.read, Arguments: Code.argument, Bound: 
 
 /** @param {number} code */
 function toneOf(code) {
-  if (code <= Code.retriggers) return STATUSES[code] ?? "abort";
+  if (code <= Code.retriggers || code === Code.switched) return STATUSES[code] ?? "abort";
   return code <= Code.missedSignal ? "error" : code <= Code.pending ? "arming" : "idle";
 }
 
@@ -79,7 +87,7 @@ function incidents(recording, tick) {
   const records = lists.flatMap((list) => recording.during(list, latest)).sort((a, b) => a - b);
   const cards = records.slice(0, MOST_INCIDENTS).map((record) => {
     const [title, words] = [INCIDENT_TITLES[recording.code(record)], inWords(whyIncident(recording, record))];
-    const tone = recording.code(record) >= Code.erred ? "error" : "abort";
+    const tone = toneOf(recording.code(record)) === "error" ? "error" : "abort";
     return element("p", { class: "incident", "data-status": tone }, element("b", {}, title), ...words);
   });
   const heading = latest === tick ? ["In this tick"] : ["Last abort or error: ", tickLink(latest)];
@@ -133,6 +141,7 @@ function selection(recording, standings, tick, node) {
     element("h2", {}, "Selected"),
     element("code", { class: "heading" }, heading),
     element("p", { id: "standing" }, ...inWords(whyStanding(recording, standings, tick, node))),
+    ...remarksOn(recording, standings, tick, node).map((remark) => element("p", { class: "remark" }, ...inWords(remark))),
   ];
   if (node.mode && node.mode !== "self" && recording.isTraced(tick) && standings[node.index].status !== "running") {
     parts.push(element("p", { id: "arming" }, ...inWords(whyWaiting(recording, standings, tick, node))));

@@ -18,6 +18,10 @@ import { innermost } from "./tree.js";
  * @property {Reading & { error: string | undefined, victims: Victims | undefined }} abortsSelf
  * @property {Reading & { victims: Victims | undefined }} retriggers
  * @property {{ node: TreeNode, victims: Victims | undefined }} timedOut
+ * @property {{ node: TreeNode, victims: Victims | undefined }} opened
+ * @property {Reading & { victims: Victims | undefined }} outscored
+ * @property {Reading & { victims: Victims | undefined }} armChanged
+ * @property {{ node: TreeNode, child: TreeNode, victims: Victims | undefined }} brokeOff
  * @property {{ node: TreeNode, error: string }} erred
  * @property {{ node: TreeNode }} missedSignal
  *
@@ -29,6 +33,7 @@ import { innermost } from "./tree.js";
  * @property {{ node: TreeNode, victims: Victims | undefined }} refusedAfterAll
  * @property {{ node: TreeNode, victims: Victims | undefined, branch: TreeNode, tick: number | undefined }} onItsWay
  * @property {{ node: TreeNode, victims: Victims | undefined, branch: TreeNode, end: Reason }} neverReached
+ * @property {{ node: TreeNode, victims: Victims | undefined, branch: TreeNode }} notEntered
  *
  * How a node stands
  * @property {Since} running
@@ -40,6 +45,15 @@ import { innermost } from "./tree.js";
  * @property {{}} notStarted
  * @property {{}} notRecorded
  *
+ * What else there is to say of it
+ * @property {{ tick: number }} stopping
+ * @property {{ tick: number }} heldUp
+ * @property {{ tick: number }} resumed
+ * @property {{}} keptPlace
+ * @property {{}} usedEvent
+ * @property {{}} passedOver
+ * @property {{ shut: Reading[] }} closed
+ *
  * Why a node ended or was halted
  * @property {Reading & { holds: boolean }} tested
  * @property {Reading} refused
@@ -48,6 +62,7 @@ import { innermost } from "./tree.js";
  * @property {{ child: TreeNode, status: Status, origin: Reason | undefined }} childEnded
  * @property {{ node: TreeNode, child: TreeNode }} decided
  * @property {{ node: TreeNode }} haltedBy
+ * @property {{ node: TreeNode }} woundUp
  * @property {{ node: TreeNode, why: Reason }} withControl
  * @property {{ afterError: boolean }} haltedFromOutside
  *
@@ -90,7 +105,7 @@ function haltsFrom(recording, from, direction) {
   const [halts, tick] = [/** @type {number[]} */ ([]), recording.tick(from)];
   for (let record = from; recording.tick(record) === tick; record += direction) {
     if (recording.code(record) === Code.halted) halts.push(record);
-    else if (recording.code(record) !== Code.erred && !recording.isValues(record)) break;
+    else if (![Code.erred, Code.paused].includes(recording.code(record)) && !recording.isValues(record)) break;
   }
   return halts;
 }
@@ -101,6 +116,25 @@ function victimsUnder(recording, top) {
   const branch = recording.node(top);
   const halted = haltsFrom(recording, top, -1).map((record) => recording.node(record));
   return { branch, leaves: innermost(halted.filter((node) => branch.contains(node))) };
+}
+
+/**
+ * The node that carries an abort out: the one that it is told of, or else the nearest around that which runs.
+ * @param {Recording} recording @param {number} abort
+ */
+function halterOf(recording, abort) {
+  const node = recording.node(abort);
+  return [node, ...node.ancestors()].find((candidate) => recording.wasRunning(candidate, abort));
+}
+
+/**
+ * What runs under the halter when an abort begins. The halts may come many ticks later.
+ * @param {Recording} recording @param {number} abort @returns {Victims | undefined}
+ */
+function victimsOf(recording, abort) {
+  const runs = (/** @type {TreeNode} */ node) => recording.wasRunning(node, abort);
+  const branch = halterOf(recording, abort)?.children.find(runs);
+  return branch && { branch, leaves: innermost(recording.nodes.slice(branch.index, branch.end).filter(runs)) };
 }
 
 /** @param {Recording} recording @param {TreeNode} node @param {number} limit Its children's last records since its entry. */
@@ -123,7 +157,7 @@ function errorBefore(recording, record) {
 }
 
 /**
- * An abort, a timeout, an error or a missed signal.
+ * An abort, a change of mind, a timeout, an error or a missed signal.
  * @param {Recording} recording @param {number} record @returns {Reason}
  */
 export function whyIncident(recording, record) {
@@ -133,11 +167,23 @@ export function whyIncident(recording, record) {
   if (code === Code.timedOut) {
     return { kind: "timedOut", node, victims: victimsUnder(recording, childRecords(recording, node, record).at(-1)) };
   }
-  const top = haltsFrom(recording, record + 1, 1).find((halt) => recording.node(halt).parent?.contains(node));
-  const [read, victims] = [reading(recording, node, record), victimsUnder(recording, top)];
+  const [read, victims] = [reading(recording, node, record), victimsOf(recording, record)];
+  if (code === Code.switched) return whySwitched(recording, record, victims);
   if (code === Code.abortsSelf) return { kind: "abortsSelf", ...read, error: errorBefore(recording, record), victims };
   if (code === Code.retriggers) return { kind: "retriggers", ...read, victims };
   return { kind: "abortsLower", cause: whyFired(recording, record, read), outcome: sequel(recording, record, victims) };
+}
+
+/** @param {Recording} recording @param {number} record @param {Victims | undefined} victims @returns {Reason} */
+function whySwitched(recording, record, victims) {
+  const node = recording.node(record);
+  if (!recording.wasRunning(node, record)) {
+    if (node.parent?.isSelector) return { kind: "opened", node, victims };
+    return { kind: "outscored", node, values: recording.valuesBefore(node, Code.score, record), victims };
+  }
+  const end = node.is("switch") ? undefined : lastChildEnd(recording, node, record);
+  if (end === undefined) return { kind: "armChanged", ...reading(recording, node, record), victims };
+  return { kind: "brokeOff", node, child: recording.node(end), victims };
 }
 
 /** @param {Recording} recording @param {number} abort @param {Reading} read @returns {Reason} */
@@ -161,7 +207,10 @@ function sequel(recording, abort, victims) {
     const from = countBelow(history, abort);
     return [history[from], history[from + 1]].map((record) => (record < gap ? record : Infinity));
   };
-  const [[entry, end], [, branchEnd]] = [next(node), next(branch)];
+  const [[entry, end], [branchEntry, branchEnd]] = [next(node), next(branch)];
+  if (branchEntry >= recording.changeAfter(branch.parent ?? branch, abort)) {
+    return { kind: "notEntered", node, victims, branch };
+  }
   if (branchEnd < entry) return { kind: "neverReached", node, victims, branch, end: over(recording, branchEnd) };
   if (entry === Infinity) return { kind: "onItsWay", node, victims, branch, tick: undefined };
   if (end < next(node.children[0])[0]) return { kind: "refusedAfterAll", node, victims };
@@ -192,12 +241,19 @@ function whyBranchHalted(recording, top) {
     const afterError = recording.during(recording.errors, recording.tick(top)).length > 0;
     return { kind: "haltedFromOutside", afterError };
   }
-  const abort = recording.lastBefore(recording.aborts, top);
-  const isAborted = recording.code(abort) !== Code.timedOut && haltsFrom(recording, abort + 1, 1).includes(top);
-  if (abort >= 0 && isAborted) return whyIncident(recording, abort);
+  const since = recording.aborts.slice(
+    countBelow(recording.aborts, recording.entryBefore(recording.node(top), top)),
+    countBelow(recording.aborts, top),
+  );
+  const abort = since.findLast((found) => recording.code(found) !== Code.timedOut && halterOf(recording, found) === by);
+  if (abort !== undefined) return whyIncident(recording, abort);
   if (by.is("timeout")) return { kind: "timedOut", node: by, victims: undefined };
-  const end = by.about.kind === "Composite" ? lastChildEnd(recording, by, top) : undefined;
-  return end === undefined ? { kind: "haltedBy", node: by } : { kind: "decided", node: by, child: recording.node(end) };
+  const end = by.isParallel ? lastChildEnd(recording, by, top) : undefined;
+  if (end !== undefined && recording.isEnd(recording.changeAfter(by, top))) {
+    return { kind: "decided", node: by, child: recording.node(end) };
+  }
+  // These outlast a halted child while other clean-up goes on, and nothing recorded says what began that.
+  return { kind: by.isParallel || by.is("try") ? "woundUp" : "haltedBy", node: by };
 }
 
 /** @param {Recording} recording @param {number} record A success or a failure. @returns {Reason | undefined} */
@@ -205,9 +261,9 @@ function whyEnded(recording, record) {
   const node = recording.node(record);
   const [read, hasFailed] = [reading(recording, node, record), recording.code(record) !== Code.succeeded];
   const [end, hasRunChild] = [lastChildEnd(recording, node, record), childRecords(recording, node, record).length > 0];
-  const abort = recording.lastBefore(recording.aborts, record + 1);
-  const isOwnAbort = abort > recording.entryBefore(node, record) && recording.node(abort) === node;
-  if (isOwnAbort && recording.code(abort) !== Code.retriggers) return whyIncident(recording, abort);
+  const abort = recording.lastOf(recording.aborts, node, recording.entryBefore(node, record), record + 1);
+  const restarts = recording.code(abort) === Code.retriggers || node.is("switch");
+  if (recording.code(abort) >= 0 && !restarts) return whyIncident(recording, abort);
 
   // What goes wrong in the hook of a guard or a decorator changes no result.
   const passesOn = end !== undefined && ["Guard", "Decorator"].includes(node.about.kind);
@@ -224,11 +280,13 @@ function whyEnded(recording, record) {
     if (!hasRunChild) return { kind: "noIterations" };
   }
   if (!hasFailed || end === undefined || node.isUserCode) return undefined;
-  const [child, status] = [recording.node(end), STATUSES[recording.code(end)]];
-  const why = status === "failure" ? whyEndedIfKept(recording, end) : undefined;
+  // A `try` has the result of its body, whatever its clauses did.
+  const cause = node.is("try") ? childRecords(recording, node, record)[0] : end;
+  const [child, status] = [recording.node(cause), STATUSES[recording.code(cause)]];
+  const why = status === "failure" ? whyEndedIfKept(recording, cause) : undefined;
   const isPassedOn = why?.kind === "childEnded" && why.status === "failure";
   /** @type {Reason | undefined} */
-  const origin = isPassedOn ? why.origin : { kind: "at", node: child, why: overWith(recording, end, why) };
+  const origin = isPassedOn ? why.origin : { kind: "at", node: child, why: overWith(recording, cause, why) };
   return { kind: "childEnded", child, status, origin: status === "failure" ? origin : undefined };
 }
 
@@ -303,6 +361,55 @@ function whyIdle(recording, standings, tick, node) {
 }
 
 /**
+ * What else there is to say of a node's present or last run, at the end of a tick.
+ * @param {Recording} recording @param {Standing[]} standings @param {number} tick @param {TreeNode} node
+ * @returns {Reason[]}
+ */
+export function remarksOn(recording, standings, tick, node) {
+  const [{ status, entry }, limit] = [standings[node.index], recording.end(tick)];
+  if (status === "idle") return [];
+  /** @param {number} code @returns {{ tick: number }[]} */
+  const inThisRun = (code) =>
+    [recording.lastWithCode(node, code, limit)]
+      .filter((record) => record > entry)
+      .map((record) => ({ tick: recording.tick(record) }));
+  /** @type {(kind: "stopping" | "heldUp" | "resumed" | "keptPlace" | "usedEvent", code: number) => Reason[]} */
+  const remark = (kind, code) => inThisRun(code).map((when) => ({ kind, ...when }));
+  if (status === "running") {
+    return [...remark("resumed", Code.resumed), ...remark("heldUp", Code.waited), ...remark("stopping", Code.stopping)];
+  }
+  return [
+    ...remark("keptPlace", Code.paused),
+    ...remark("usedEvent", Code.usedEvent),
+    ...whyNotChosen(recording, standings, limit, node),
+  ];
+}
+
+/**
+ * What a reactive selector last found out about a branch that is over.
+ * @param {Recording} recording @param {Standing[]} standings @param {number} limit @param {TreeNode} branch
+ * @returns {Reason[]}
+ */
+function whyNotChosen(recording, standings, limit, branch) {
+  const [{ parent }, { record: end }] = [branch, standings[branch.index]];
+  if (!parent?.isReactive || standings[parent.index].status !== "running") return [];
+  /** @param {number[]} records */
+  const inside = (records) =>
+    records
+      .slice(countBelow(records, end), countBelow(records, limit))
+      .filter((record) => branch.contains(recording.node(record)));
+  const passedOver = recording.lastWithCode(branch, Code.passedOver, limit);
+  const [shuts, error] = [inside(recording.shuts), inside(recording.errors).at(-1) ?? -1];
+  const last = shuts.at(-1);
+  // An error counts as shut. So does a branch that is recorded as that, unless another test in it opened it.
+  if (last === undefined) return passedOver > Math.max(end, error) ? [{ kind: "passedOver" }] : [];
+  if (passedOver > end && recording.tick(passedOver) === recording.tick(last)) return [];
+  if (inside(recording.aborts).some((abort) => recording.tick(abort) >= recording.tick(last))) return [];
+  const together = shuts.filter((record) => recording.tick(record) === recording.tick(last));
+  return [{ kind: "closed", shut: together.map((record) => reading(recording, recording.node(record), limit)) }];
+}
+
+/**
  * What a `lower_priority` observer waits for at the end of a tick.
  * @param {Recording} recording @param {Standing[]} standings @param {number} tick @param {TreeNode} node
  * @returns {Reason}
@@ -337,9 +444,10 @@ export function whyWaiting(recording, standings, tick, node) {
  * @param {number} since A tick. @param {number} limit
  */
 function lastFoundShut(recording, observer, gates, since, limit) {
+  const branch = [observer, ...observer.ancestors()].findLast((node) => !recording.wasRunning(node, limit));
   /** @param {TreeNode} shut */
   const isInTheWay = (shut) =>
-    gates.includes(shut) || (!shut.isGate && (observer.contains(shut) || shut.parent?.contains(observer)));
+    gates.includes(shut) || (!shut.isGate && (observer.contains(shut) || branch?.contains(shut)));
   for (let position = countBelow(recording.shuts, limit) - 1; position >= 0; position--) {
     const record = recording.shuts[position];
     if (recording.tick(record) < since) break;

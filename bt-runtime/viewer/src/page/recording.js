@@ -47,6 +47,13 @@ export const Code = {
   shut: 19,
   stopped: 20,
   restarted: 21,
+  switched: 22,
+  passedOver: 23,
+  paused: 24,
+  resumed: 25,
+  waited: 26,
+  usedEvent: 27,
+  stopping: 28,
 };
 const CODES = 32;
 
@@ -79,13 +86,13 @@ export class Recording {
   #starts = [];
   /** @type {Map<number, string>} The text of each error, and of each set of values. */
   texts = new Map();
-  /** @type {Map<number, number[]>} The records of values, by node and code. */
-  #values = new Map();
+  /** @type {Map<number, number[]>} The records of values and of remarks, by node and code. */
+  #byCode = new Map();
   /** @type {number[]} */
   shuts = [];
   /** @type {number[]} Where tracing stopped or started again. Each holds from the next tick on. */
   switches = [];
-  /** @type {number[]} Aborts and timeouts. */
+  /** @type {number[]} Aborts, timeouts, and the changes of mind of reactive nodes. */
   aborts = [];
   /** @type {number[]} Errors and missed signals. */
   errors = [];
@@ -126,19 +133,19 @@ export class Recording {
   #index(record) {
     const [{ index }, code] = [this.node(record), this.code(record)];
     if (code <= Code.halted) this.histories[index].push(record);
-    else if (code <= Code.retriggers) this.aborts.push(record);
+    else if (code <= Code.retriggers || code === Code.switched) this.aborts.push(record);
     else if (code <= Code.missedSignal) this.errors.push(record);
     else if (code <= Code.pending) this.armings[index].push(record);
-    else if (code <= Code.score) this.#valueRecords(index, code).push(record);
+    else if (code <= Code.score || code > Code.switched) this.#recordsOf(index, code).push(record);
     else if (code === Code.shut) this.shuts.push(record);
     else this.switches.push(record);
     if (this.isTimeout(record)) this.aborts.push(record);
   }
 
   /** @param {number} index @param {number} code */
-  #valueRecords(index, code) {
-    const records = this.#values.get(index * CODES + code) ?? [];
-    this.#values.set(index * CODES + code, records);
+  #recordsOf(index, code) {
+    const records = this.#byCode.get(index * CODES + code) ?? [];
+    this.#byCode.set(index * CODES + code, records);
     return records;
   }
 
@@ -197,9 +204,25 @@ export class Recording {
     return STATUSES[this.code(record)] === "running" ? record : this.lastBefore(history, record);
   }
 
+  /** @param {TreeNode} node @param {number} limit Whether it was running just before that record. */
+  wasRunning(node, limit) {
+    return STATUSES[this.code(this.lastBefore(this.histories[node.index], limit))] === "running";
+  }
+
+  /** @param {TreeNode} node @param {number} record Its next entry, end or halt, or `Infinity`. */
+  changeAfter(node, record) {
+    const history = this.histories[node.index];
+    return history[countBelow(history, record + 1)] ?? Infinity;
+  }
+
+  /** @param {TreeNode} node @param {number} code Of values or of a remark. @param {number} limit Gives -1 if it has none. */
+  lastWithCode(node, code, limit) {
+    return this.lastBefore(this.#recordsOf(node.index, code), limit);
+  }
+
   /** @param {TreeNode} node @param {number} code @param {number} limit Its last values of that kind, if any. */
   valuesBefore(node, code, limit) {
-    const record = this.lastBefore(this.#valueRecords(node.index, code), limit);
+    const record = this.lastWithCode(node, code, limit);
     const restart = this.switches.findLast((found) => found < limit && this.code(found) === Code.restarted) ?? -1;
     return (record > restart && this.texts.get(record)) || "";
   }

@@ -93,6 +93,15 @@ export class TreeNode {
     return this.is("selector") || this.is("fallback");
   }
 
+  /** Whether its children run side by side. */
+  get isParallel() {
+    return ["parallel", "parallele", "join", "parallel_race"].some((keyword) => this.is(keyword));
+  }
+
+  get isReactive() {
+    return this.about.kind === "Composite" && this.attribute("reactive") !== undefined;
+  }
+
   /** Whether the program's own code decides its result. */
   get isUserCode() {
     return ["Control", "Script"].includes(this.about.kind);

@@ -71,6 +71,15 @@ function pace(guard) {
   return rate !== undefined && words` It looks every ${code(rate)}.`;
 }
 
+/** @param {Reading} gate */
+function isShut(gate) {
+  const link = nodeLink(gate.node);
+  if (gate.node.isCooldown) return words` ${link} is cooling down.`;
+  // The arguments of a leaf are not its condition.
+  const isLeaf = !gate.node.isGate && !gate.node.is("condition");
+  return isLeaf ? words` ${link} was false${aside(gate.values)}.` : words` ${link} is shut: ${tested(gate, "was", false)}.`;
+}
+
 const ENDINGS = { idle: "", running: "", success: "Succeeded", failure: "Failed", halted: "Halted" };
 
 /** @type {{ [Kind in keyof Facts]: (facts: Facts[Kind]) => Content[] }} */
@@ -83,6 +92,13 @@ const SENTENCES = {
   retriggers: (facts) =>
     words`A signal fired while ${observed(facts, "stayed", true)}, so ${nodeLink(facts.node)} halted ${halted(facts.victims)} and started again.`,
   timedOut: ({ node, victims }) => words`${nodeLink(node)} ran out${victims && words` and halted ${halted(victims)}`}.`,
+  opened: ({ node, victims }) => words`${nodeLink(node)} was open, so the selector halted ${halted(victims)} for it.`,
+  outscored: ({ node, values, victims }) =>
+    words`${nodeLink(node)} was open and had a better score${aside(values)}, so the selector halted ${halted(victims)} for it.`,
+  armChanged: ({ node, values, victims }) =>
+    words`Another arm of ${nodeLink(node)} matched${aside(values)}, so it halted ${halted(victims)}.`,
+  brokeOff: ({ node, child, victims }) =>
+    words`${nodeLink(child)} failed when it was run again, so ${nodeLink(node)} halted ${halted(victims)}.`,
   erred: ({ node, error }) => words`${nodeLink(node)}: ${error}`,
   missedSignal: ({ node }) =>
     words`The condition of ${nodeLink(node)} changed, but none of its signals fired. Add what it reads to ${code("observe")}.`,
@@ -106,6 +122,8 @@ const SENTENCES = {
   },
   neverReached: ({ node, victims, branch, end }) =>
     words`${nodeLink(node)} halted ${halted(victims)}. But its branch ${nodeLink(branch)} was over before reaching it: ${inWords(end)}`,
+  notEntered: ({ node, victims, branch }) =>
+    words`${nodeLink(node)} began to halt ${halted(victims)}. Its branch ${nodeLink(branch)} has to wait for that to end, and has not been entered.`,
 
   running: (facts) => words`Running ${since(facts)}.`,
   over: ({ status, tick, why }) => words`${ENDINGS[status]} in ${tickLink(tick)}.${why && words` ${inWords(why)}`}`,
@@ -117,6 +135,14 @@ const SENTENCES = {
     words`${nodeLink(node)} ${isRunning ? "is at" : "last ran"} ${nodeLink(child)}.`,
   notStarted: () => words`The tree is not running.`,
   notRecorded: () => words`Not known: tracing was off.`,
+
+  stopping: ({ tick }) => words`It is being halted: its clean-up began in ${tickLink(tick)}, and has not ended.`,
+  heldUp: ({ tick }) => words`In ${tickLink(tick)} it began to wait for an uninterruptible section.`,
+  resumed: () => words`It went on from the place that it had kept.`,
+  keptPlace: () => words`It kept its place.`,
+  usedEvent: () => words`It used the event up.`,
+  passedOver: () => words`It failed while it was open, so it is passed over until it has been shut.`,
+  closed: ({ shut }) => words`When its selector last found something shut in it:${shut.flatMap(isShut)}`,
 
   tested: (facts) => words`${tested(facts, "was", facts.holds)}.`,
   refused: (facts) => words`It refused entry: ${tested(facts, "was", false)}.`,
@@ -130,6 +156,7 @@ const SENTENCES = {
   },
   decided: ({ node, child }) => words`The end of ${nodeLink(child)} decided ${nodeLink(node)}.`,
   haltedBy: ({ node }) => words`${nodeLink(node)} halted it.`,
+  woundUp: ({ node }) => words`${nodeLink(node)} had begun to stop, and its clean-up went on after this.`,
   withControl: ({ node, why }) => words`So was ${nodeLink(node)}, a control node around it. ${inWords(why)}`,
   haltedFromOutside: ({ afterError }) =>
     words`The whole tree was halted from outside${afterError && ", or by a panic that it let through"}.`,
@@ -155,11 +182,7 @@ const SENTENCES = {
     return words`Armed, but ${observed({ node, values: "" }, "has stayed", true)} since it ended, and only ${ways.join(" or ")} fires it.`;
   },
   pending: ({ shut, gates, ...start }) => {
-    const known = shut.flatMap((gate) =>
-      gate.node.isCooldown
-        ? words` ${nodeLink(gate.node)} is cooling down.`
-        : words` ${nodeLink(gate.node)} is shut: ${tested(gate, "was", false)}.`,
-    );
+    const known = shut.flatMap(isShut);
     const suspects = gates.length > 0 && words` It waits for these gates to be open together: ${nodeLinks(gates)}.`;
     return words`Its abort has been pending ${since(start)}.${known.length ? known : suspects}`;
   },
