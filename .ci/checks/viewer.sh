@@ -18,7 +18,7 @@ export VIEWER_FIXTURES="$target/viewer"
 rm -rf "$VIEWER_FIXTURES"
 mkdir -p "$VIEWER_FIXTURES"
 cargo run --package test-tracing -- write "$VIEWER_FIXTURES"
-ADDITIONS=none cargo run --package test-random --features viewer --example explained -- "$VIEWER_FIXTURES"
+cargo run --package test-random --features viewer --example explained -- "$VIEWER_FIXTURES"
 cargo doc --package test-tracing --lib --no-deps
 cp "$target/debug/viewer-fixtures" "$target/doc/test_tracing/struct.Hostile.html" tests/tracing/fixtures/lib.rs "$VIEWER_FIXTURES"
 

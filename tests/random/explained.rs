@@ -77,6 +77,11 @@ fn truth(tree: &Tree, scenario: &Scenario, witness: &player::Trace) -> Value {
             let facts = interpreter.facts().into_iter().map(|fact| match fact {
                 Fact::Begins { node, is_entering } => json!(["begins", number(node), is_entering]),
                 Fact::Returns(result) => json!(["returns", result]),
+                Fact::GoesOn => json!(["goesOn"]),
+                Fact::Decides => json!(["decides"]),
+                Fact::Chooses(node) => json!(["chooses", number(node)]),
+                Fact::UsesEvent => json!(["usesEvent"]),
+                Fact::Stops(node) => json!(["stops", number(node)]),
                 Fact::Halts(node) => json!(["halts", number(node)]),
                 Fact::Tests(holds) => json!(["tests", holds]),
                 Fact::Raises => json!(["raises"]),
@@ -85,8 +90,12 @@ fn truth(tree: &Tree, scenario: &Scenario, witness: &player::Trace) -> Value {
             });
             let armed = interpreter.armed().into_iter().map(|one| json!([number(one.node), one.held, one.is_pending]));
             let (is_tick, is_reset) = (call.millis().is_some(), call == Call::Reset);
-            let (facts, armed): (Value, Value) = (facts.collect(), armed.collect());
-            calls.push(json!({ "isTick": is_tick, "isReset": is_reset, "facts": facts, "armed": armed }));
+            let states =
+                interpreter.node_states().into_iter().map(|(node, state)| json!([number(node), format!("{state:?}")]));
+            let (facts, armed, states): (Value, Value, Value) = (facts.collect(), armed.collect(), states.collect());
+            calls.push(
+                json!({ "isTick": is_tick, "isReset": is_reset, "facts": facts, "armed": armed, "states": states }),
+            );
         }
     }
     json!({ "nodes": places.len() + 1, "calls": calls })

@@ -141,7 +141,9 @@ function selection(recording, standings, tick, node) {
     element("h2", {}, "Selected"),
     element("code", { class: "heading" }, heading),
     element("p", { id: "standing" }, ...inWords(whyStanding(recording, standings, tick, node))),
-    ...remarksOn(recording, standings, tick, node).map((remark) => element("p", { class: "remark" }, ...inWords(remark))),
+    ...remarksOn(recording, standings, tick, node).map((remark) =>
+      element("p", { class: "remark" }, ...inWords(remark)),
+    ),
   ];
   if (node.mode && node.mode !== "self" && recording.isTraced(tick) && standings[node.index].status !== "running") {
     parts.push(element("p", { id: "arming" }, ...inWords(whyWaiting(recording, standings, tick, node))));

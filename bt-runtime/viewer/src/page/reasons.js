@@ -62,7 +62,7 @@ import { innermost } from "./tree.js";
  * @property {{ child: TreeNode, status: Status, origin: Reason | undefined }} childEnded
  * @property {{ node: TreeNode, child: TreeNode }} decided
  * @property {{ node: TreeNode }} haltedBy
- * @property {{ node: TreeNode }} woundUp
+ * @property {{ node: TreeNode }} haltedFromAround
  * @property {{ node: TreeNode, why: Reason }} withControl
  * @property {{ afterError: boolean }} haltedFromOutside
  *
@@ -219,11 +219,26 @@ function sequel(recording, abort, victims) {
   return { kind: "tookOver", node, victims };
 }
 
+/**
+ * Whether clean-up that takes time began in a branch, between two records.
+ * @param {Recording} recording @param {TreeNode} branch @param {number} after @param {number} limit
+ */
+const wasStopping = (recording, branch, after, limit) =>
+  recording.nodes
+    .slice(branch.index, branch.end)
+    .some((node) => recording.lastWithCode(node, Code.stopping, limit) > after);
+
 /** @param {Recording} recording @param {number} record A halt. @returns {Reason} */
 function whyHalted(recording, record) {
   const chain = [record];
   for (const halt of haltsFrom(recording, record, 1)) {
-    if (recording.node(halt) === recording.node(chain[0]).parent) chain.unshift(halt);
+    const [inner, outer] = [recording.node(chain[0]), recording.node(halt)];
+    if (outer !== inner.parent) continue;
+    // It may have been waiting for another child, when a further halt came.
+    const entry = recording.entryBefore(outer, halt);
+    const others = outer.isParallel || outer.isUserCode ? outer.children.filter((child) => child !== inner) : [];
+    if (others.some((child) => wasStopping(recording, child, entry, halt))) break;
+    chain.unshift(halt);
   }
   const why = whyBranchHalted(recording, chain[0]);
   // Nothing says whether a control node had halted its child just before it was halted itself.
@@ -252,8 +267,13 @@ function whyBranchHalted(recording, top) {
   if (end !== undefined && recording.isEnd(recording.changeAfter(by, top))) {
     return { kind: "decided", node: by, child: recording.node(end) };
   }
-  // These outlast a halted child while other clean-up goes on, and nothing recorded says what began that.
-  return { kind: by.isParallel || by.is("try") ? "woundUp" : "haltedBy", node: by };
+  // These outlast a halted child while other clean-up goes on, and nothing recorded says who began that.
+  const [entry, limit] = [recording.entryBefore(by, top), recording.end(recording.tick(top))];
+  const hasSection = recording.nodes
+    .slice(by.index, by.end)
+    .some((node) => node.attribute("uninterruptible") !== undefined);
+  const mayOutlast = by.isParallel || by.is("try") || hasSection || wasStopping(recording, by, entry, limit);
+  return { kind: mayOutlast ? "haltedFromAround" : "haltedBy", node: by };
 }
 
 /** @param {Recording} recording @param {number} record A success or a failure. @returns {Reason | undefined} */
@@ -393,6 +413,7 @@ export function remarksOn(recording, standings, tick, node) {
 function whyNotChosen(recording, standings, limit, branch) {
   const [{ parent }, { record: end }] = [branch, standings[branch.index]];
   if (!parent?.isReactive || standings[parent.index].status !== "running") return [];
+  if (end < standings[parent.index].entry) return [];
   /** @param {number[]} records */
   const inside = (records) =>
     records

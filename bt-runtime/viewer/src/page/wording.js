@@ -77,7 +77,9 @@ function isShut(gate) {
   if (gate.node.isCooldown) return words` ${link} is cooling down.`;
   // The arguments of a leaf are not its condition.
   const isLeaf = !gate.node.isGate && !gate.node.is("condition");
-  return isLeaf ? words` ${link} was false${aside(gate.values)}.` : words` ${link} is shut: ${tested(gate, "was", false)}.`;
+  return isLeaf
+    ? words` ${link} was false${aside(gate.values)}.`
+    : words` ${link} is shut: ${tested(gate, "was", false)}.`;
 }
 
 const ENDINGS = { idle: "", running: "", success: "Succeeded", failure: "Failed", halted: "Halted" };
@@ -141,7 +143,7 @@ const SENTENCES = {
   resumed: () => words`It went on from the place that it had kept.`,
   keptPlace: () => words`It kept its place.`,
   usedEvent: () => words`It used the event up.`,
-  passedOver: () => words`It failed while it was open, so it is passed over until it has been shut.`,
+  passedOver: () => words`It failed while it was open, and such a branch is passed over until it has been shut.`,
   closed: ({ shut }) => words`When its selector last found something shut in it:${shut.flatMap(isShut)}`,
 
   tested: (facts) => words`${tested(facts, "was", facts.holds)}.`,
@@ -156,14 +158,14 @@ const SENTENCES = {
   },
   decided: ({ node, child }) => words`The end of ${nodeLink(child)} decided ${nodeLink(node)}.`,
   haltedBy: ({ node }) => words`${nodeLink(node)} halted it.`,
-  woundUp: ({ node }) => words`${nodeLink(node)} had begun to stop, and its clean-up went on after this.`,
+  haltedFromAround: ({ node }) => words`It was halted by ${nodeLink(node)}, or by something around that.`,
   withControl: ({ node, why }) => words`So was ${nodeLink(node)}, a control node around it. ${inWords(why)}`,
   haltedFromOutside: ({ afterError }) =>
     words`The whole tree was halted from outside${afterError && ", or by a panic that it let through"}.`,
 
   unarmed: ({ hasEnded }) =>
     hasEnded
-      ? words`Not armed, although it has ended: a binding that it names is gone, one of its periods erred, or the tree was reset.`
+      ? words`Not armed, although it has ended: a binding that it names is gone, one of its periods erred, a reactive sequence around it started over, or the tree was reset.`
       : words`Not armed: it has not ended since it, or a node around it, was entered.`,
   asleepOutranked: ({ by }) => words`Armed, but it does not look while it is outranked by ${nodeLink(by)}.`,
   asleep: ({ under }) =>

@@ -1,6 +1,6 @@
 //! What the interpreter did in a call, step by step. A debugger's explanations are held against it.
 
-use super::{Interpreter, Live};
+use super::{Interpreter, Live, Phase};
 use crate::syntax::Node;
 
 /// A use of a node, by its address: an id can occur twice.
@@ -15,6 +15,16 @@ pub enum Fact {
     },
     /// Whether it succeeded, unless it is still running.
     Returns(Option<bool>),
+    /// It goes on from a place that was kept.
+    GoesOn,
+    /// It has its result, which stands once its children have stopped.
+    Decides,
+    /// It goes over to this branch.
+    Chooses(Place),
+    /// The event was there when it began, and is gone now.
+    UsesEvent,
+    /// A halt reaches this node, as it does in each tick until that has ended with `Halts`.
+    Stops(Place),
     Halts(Place),
     /// A condition, or a part of one, had this value. The whole comes last.
     Tests(bool),
@@ -32,7 +42,20 @@ pub struct Armed {
     pub is_pending: bool,
 }
 
+/// What may be so of a node between two calls.
+#[derive(Clone, Copy, Debug)]
+pub enum State {
+    Stopping,
+    Paused,
+    PassedOver,
+    HasSection,
+}
+
 impl Interpreter<'_> {
+    pub fn node_states(&self) -> Vec<(Place, State)> {
+        self.states[0].node_states()
+    }
+
     /// Takes those of the last call.
     pub fn facts(&mut self) -> Vec<Fact> {
         std::mem::take(&mut self.facts)
@@ -44,6 +67,18 @@ impl Interpreter<'_> {
 }
 
 impl Live<'_> {
+    fn node_states(&self) -> Vec<(Place, State)> {
+        let own = [
+            (self.phase == Phase::Stopping, State::Stopping),
+            (self.phase == Phase::Paused, State::Paused),
+            (self.has_section(), State::HasSection),
+        ];
+        let own = own.into_iter().filter(|(holds, _)| *holds).map(|(_, state)| (self.node as Place, state));
+        let passed_over =
+            self.run.passed_over.iter().map(|&child| (self.children[child].node as Place, State::PassedOver));
+        own.chain(passed_over).chain(self.children.iter().flat_map(Self::node_states)).collect()
+    }
+
     fn armed(&self) -> Vec<Armed> {
         let observer = &self.observer;
         let own = Armed { node: self.node, held: observer.held, is_pending: observer.is_pending };

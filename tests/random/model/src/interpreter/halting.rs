@@ -17,6 +17,7 @@ impl Live<'_> {
             }
             return Ready(None);
         }
+        cx.facts.push(Fact::Stops(self.node));
         if !scope.cannot_wait && self.has_section() {
             let outcome = self.tick(cx, &Scope { is_winding_down: true, is_awaited: true, ..scope.clone() });
             if outcome.is_ready() || self.has_section() {

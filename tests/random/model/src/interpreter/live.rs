@@ -147,8 +147,11 @@ impl<'t> Live<'t> {
         }
         let arrival = self.arrive(cx);
         cx.facts.push(Fact::Begins { node: self.node, is_entering: arrival != Arrival::Continuing });
+        cx.facts.extend((arrival == Arrival::Returning).then_some(Fact::GoesOn));
+        let had_event = cx.event.is_some();
         let scope = if is_section { scope.sheltered() } else { self.winding(cx, scope) };
         let outcome = self.proceed(cx, &scope, arrival);
+        cx.facts.extend((had_event && cx.event.is_none()).then_some(Fact::UsesEvent));
         cx.facts.push(Fact::Returns(if let Ready(result) = outcome { Some(result.is_ok()) } else { None }));
         outcome
     }
@@ -165,6 +168,7 @@ impl<'t> Live<'t> {
                 outcome = self.step(cx, scope, arrival);
             }
             self.run.verdict = Some(ready!(outcome).map_err(|cause| self.reason(cause)));
+            cx.facts.push(Fact::Decides);
         }
         ready!(self.stop_children(cx, scope));
         let verdict = self.run.verdict.expect("it has one by now");

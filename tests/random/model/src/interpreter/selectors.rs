@@ -1,6 +1,6 @@
 //! Selectors of every kind.
 
-use super::{Arrival, Context, FAILED, Live, Scope};
+use super::{Arrival, Context, FAILED, Fact, Live, Scope};
 use crate::stage::{Cause, Outcome};
 use crate::syntax::{Kind, Reactive};
 use crate::values;
@@ -16,6 +16,7 @@ impl Live<'_> {
             let urgent = (0..self.run.next.unwrap_or(self.run.child)).find(|&earlier| {
                 self.children[earlier].interrupts(cx, scope) || is_reactive && self.takes_over(earlier, cx, scope)
             });
+            cx.facts.extend(urgent.map(|branch| Fact::Chooses(self.children[branch].node)));
             self.run.next = urgent.or(self.run.next);
         }
         loop {
@@ -121,6 +122,7 @@ impl Live<'_> {
         let is_better = |&branch: &usize| running == 0 || scores[branch] > running + margin;
         self.run.next = order.iter().copied().filter(is_better).find(|&branch| self.takes_over(branch, cx, scope));
         if let Some(next) = self.run.next {
+            cx.facts.push(Fact::Chooses(self.children[next].node));
             self.run.untried = order.into_iter().filter(|&branch| branch != next).collect();
         }
         Ok(())
