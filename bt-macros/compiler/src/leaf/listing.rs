@@ -49,10 +49,12 @@ impl Adapter<'_> {
             Some(ty) => (code!(__children: #ty), code!(__children,)),
             None => (code!(_: &mut impl __rt::Sized), code!()),
         };
+        // The interpreter shows no values.
+        let witness = (self.features.trace && leaf.role != Role::Control).then(|| code!(&mut ()));
         let (test_given, test) = if leaf.role == Role::Condition {
             (
                 code!(#generics(#given, __input: &__rt::Input<'_>)),
-                code!(#bounds { Self::test(#(#names,)* __cx, __input) }),
+                code!(#bounds { Self::test(#(#names,)* __cx, __input, #witness) }),
             )
         } else {
             (code!((_: impl __rt::Sized, _: &impl __rt::Sized, _: &__rt::Input<'_>)), code!({ __rt::corrupt() }))
@@ -69,7 +71,7 @@ impl Adapter<'_> {
                 }
                 #[inline]
                 pub fn call_with #generics(#given, #children, __slots: #slots) -> __rt::Outcome<#value> #bounds {
-                    Self::call(#(#names,)* __cx, #pass __slots)
+                    Self::call(#(#names,)* __cx, #pass __slots, #witness)
                 }
                 #[inline]
                 pub fn test_with #test_given -> __rt::Fallible<__rt::bool> #test
