@@ -3,6 +3,7 @@ mod blocking;
 mod borrowing;
 mod cancellation;
 mod clauses;
+mod deadlines;
 mod errors;
 mod fairness;
 mod invariants;

@@ -84,7 +84,7 @@ async fn a_tree_that_writes_its_own_keys_does_not_spin() {
     let tree = tree!(w {
         guard(!bb_key_greater(w.hp, 2), observer_abort = self) { action({ *w.hp += 1; Status::Running }) }
     });
-    assert_eq!(ticks(tree).await, [0, 10, 20, 30]);
+    assert_eq!(ticks(tree).await, [0, 10, 20]);
 }
 
 #[tokio::test(start_paused = true)]

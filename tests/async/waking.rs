@@ -239,3 +239,23 @@ fn a_dead_handle_does_not_exist_inside_any_option() {
 fn a_waker_is_lent_and_only_to_a_plain_action() {
     trybuild::TestCases::new().compile_fail("mistakes/misplaced_waker.rs");
 }
+
+#[tokio::test(start_paused = true)]
+async fn observers_look_at_once_after_the_tree_signals_itself() {
+    let tree = robot!(r {
+        selector {
+            guard(bb_key_greater(r.speed, 0), observer_abort = lower_priority) { success }
+            guard(bb_key_equals(r.own, true), observer_abort = lower_priority) { action(r.speed.set(1)); running }
+            sequence { wait(5ms); action(r.own.set(true)); running }
+        }
+    });
+    assert_eq!(ticks(tree, |_| {}).await, [0, 5]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn observers_that_set_each_other_off_do_not_spin() {
+    let tree = robot!(r {
+        timeout(25ms) { guard(true, observer_abort = self, observe = [r.own], retrigger) { action(*r.own = true); running } }
+    });
+    assert_eq!(ticks(tree, |_| {}).await, [0, 10, 20, 25]);
+}

@@ -12,6 +12,9 @@ pub(super) const DEFAULT_PERIOD: Duration = Duration::from_millis(10);
 const MAX_STEPS: u32 = 128;
 const MAX_POLL: Duration = Duration::from_millis(1);
 
+/// Observers may set each other off for ever. After this many looks in one poll, the next waits for the beat.
+const MAX_LOOKS: u32 = 16;
+
 /// A paused clock moves only while every task sleeps. So a run that has been busy for this many polls with no
 /// end in sight, and in no time at all, sleeps between polls.
 const MAX_TIMELESS_POLLS: u16 = 4096;
@@ -62,6 +65,7 @@ impl<'a, T: Tree<Cx, V, E> + ?Sized, Cx: ?Sized, V, E> Driver<'a, T, Cx, V, E> {
         assert!(!self.has_ended, "the future of a tree's run was polled after it had ended");
         let (began, round) = (clock(), Round::new(self.is_catching_up));
         let (mut now, mut request, mut steps) = (began, core::mem::take(&mut self.request), 1);
+        let mut looks = 0;
         loop {
             let mut step = Step::new(now).with_request(request).with_waker(waker).with_clock(clock);
             step.exchange.round = Some(&round);
@@ -76,12 +80,17 @@ impl<'a, T: Tree<Cx, V, E> + ?Sized, Cx: ?Sized, V, E> Driver<'a, T, Cx, V, E> {
             self.tree.schedule(self.cx, &mut schedule);
             // A loop over futures is paced by them, as `loop { recv().await }` is.
             let goes_on = step.future_ended() && schedule.looping;
-            if !goes_on {
+            // A look also starts the next iteration of a loop, which may signal again.
+            let most_looks = if schedule.looping { 1 } else { MAX_LOOKS };
+            if goes_on {
+                now = clock();
+                if steps >= MAX_STEPS || now - began >= MAX_POLL || !has_budget() {
+                    return if schedule.now { Next::Yield } else { self.stay_busy(&schedule, began, now) };
+                }
+            } else if schedule.signalled && !schedule.now && looks < most_looks {
+                (now, looks) = (clock(), looks + 1);
+            } else {
                 return self.rest(schedule, now, clock);
-            }
-            now = clock();
-            if steps == MAX_STEPS || now - began >= MAX_POLL || !has_budget() {
-                return if schedule.now { Next::Yield } else { self.stay_busy(&schedule, began, now) };
             }
             (request, steps) = (Request::Notify, steps + 1);
         }
@@ -91,7 +100,7 @@ impl<'a, T: Tree<Cx, V, E> + ?Sized, Cx: ?Sized, V, E> Driver<'a, T, Cx, V, E> {
     #[inline]
     fn rest(&mut self, mut schedule: Schedule, now: Time, clock: &impl Fn() -> Time) -> Next<V> {
         // Two things wait for the beat, though `next_wake` would have them at once, since either could go
-        // on for ever: a signal, which the tree itself may send in every tick, and a deadline that this
+        // on for ever: a signal that is left after the last look, and a deadline that this
         // tick has left overdue, as when a control node passes over a waiting child.
         let overdue = schedule.at.take_if(|at| *at <= now).is_some();
         let wants_beat = schedule.next_tick || schedule.lent_now || schedule.watching || schedule.signalled || overdue;
