@@ -32,6 +32,7 @@ impl Emitter<'_, '_> {
 
     fn target(&self, target: Target, argument: &TokenStream) -> TokenStream {
         let everything = code!(__run, __kept, __cx, __host, __frame);
+        let context = &self.tree.context.ty;
         let counter = |id: NodeId| names::counter_type(self.layout[id].region);
         match target {
             Target::Routine(routine) => {
@@ -76,15 +77,14 @@ impl Emitter<'_, '_> {
                 let (run, kept) = (self.held_if_at(id, &code!(&mut)), self.place(id.field(Part::Subtree)));
                 let ask = |arguments| {
                     code_at!(self.layout[id].node.span=>
-                        __rt::ask_subtree::<#route, _, _, _, { #request }>(#run, &mut #kept, __rt::Some(#arguments), #node, __cx, __host, __frame))
+                        __rt::ask_subtree::<#route, _, #context, _, { #request }>(#run, &mut #kept, __rt::Some(#arguments), #node, __cx, __host, __frame))
                 };
                 let Some(site) = site else { return ask(code!(__rt::None)) };
                 let (arguments, ask) = (self.attempt(site, &code!(__rt::Blame::Observes)), ask(code!(__arguments)));
                 code!((match #arguments { __rt::None => __rt::Reply::Neither, __arguments => #ask }))
             }
             Target::TickChosen(id) | Target::HaltChosen(id) => {
-                let (chosen, context, node) =
-                    (self.held(id, &code!(&mut)), &self.tree.context.ty, names::node_number(id));
+                let (chosen, node) = (self.held(id, &code!(&mut)), names::node_number(id));
                 let method = if matches!(target, Target::TickChosen(_)) { code!(step) } else { code!(halt) };
                 code!((#chosen).#method::<__State, #context, _>(#node, __cx, __host, __frame))
             }
@@ -128,18 +128,19 @@ impl Emitter<'_, '_> {
         let (span, node, kept) =
             (self.layout[id].node.span, names::node_number(id), self.place(id.field(Part::Subtree)));
         let (route, state, constant) = (self.route(id), self.subtree_state(id), request_constant(request));
+        let context = &self.tree.context.ty;
         match request {
             Request::Step | Request::Halt => {
                 let run = self.held(id, &code!(&mut));
-                code_at!(span=> __rt::call_subtree::<#route, _, _, _, { #constant }>(#run, &mut #kept, #argument, #node, __cx, __host, __frame))
+                code_at!(span=> __rt::call_subtree::<#route, _, #context, _, { #constant }>(#run, &mut #kept, #argument, #node, __cx, __host, __frame))
             }
             Request::Look | Request::Admits | Request::Opens => {
                 let run = self.held_if_at(id, &code!(&mut));
-                code_at!(span=> __rt::ask_subtree::<#route, _, _, _, { #constant }>(#run, &mut #kept, __rt::None, #node, __cx, __host, __frame))
+                code_at!(span=> __rt::ask_subtree::<#route, _, #context, _, { #constant }>(#run, &mut #kept, __rt::None, #node, __cx, __host, __frame))
             }
             Request::Wake | Request::WakeArmed => {
                 let (run, is_armed) = (self.held_if_at(id, &code!(&)), request == Request::WakeArmed);
-                code_at!(span=> __rt::wake_subtree::<#route, _, _, #is_armed>(#run, &#kept, __cx, __schedule))
+                code_at!(span=> __rt::wake_subtree::<#route, _, #context, #is_armed>(#run, &#kept, __cx, __schedule))
             }
             Request::Protection => {
                 let run = self.held(id, &code!(&));

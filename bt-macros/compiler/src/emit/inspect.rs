@@ -56,8 +56,8 @@ impl Emitter<'_, '_> {
             Kind::Subtree(_) => {
                 let (route, run, kept) =
                     (self.route(id), self.held_if_at(id, &code!(&)), self.place(id.field(Part::Subtree)));
-                let is_active = self.is_active(entry.region);
-                code_at!(entry.node.span=> __rt::inspect_subtree::<#route, _, _>((#run).filter(|_| #is_active), &#kept, #node, __cx, __inspector);)
+                let (is_active, context) = (self.is_active(entry.region), &self.tree.context.ty);
+                code_at!(entry.node.span=> __rt::inspect_subtree::<#route, _, #context>((#run).filter(|_| #is_active), &#kept, #node, __cx, __inspector);)
             }
             Kind::Guard(guard) if guard.observes() => {
                 let is_signalled = self.is_signalled(id, &guard.uses());

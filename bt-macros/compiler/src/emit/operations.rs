@@ -49,8 +49,8 @@ impl<'a> Emitter<'_, 'a> {
                 self.move_to(self.layout[*id].region, self.layout[*id].stop(), &code!(__frame.after(#duration)))
             }
             Op::ShiftWait(id) => {
-                let deadline = self.held(*id, &code!(&mut));
-                code!(__rt::Shift::shift(#deadline, __frame.modes.paused_for);)
+                let (counter, variant) = (self.counter(self.layout[*id].region), self.stop_variant(*id));
+                code!(if let #variant(ref mut __deadline) = #counter { __rt::Shift::shift(__deadline, __frame.modes.paused_for); })
             }
             Op::EnterSubtree(id) => self.enter_subtree(*id, &code!(__rt::None)),
             Op::Seed(id) => {

@@ -104,7 +104,7 @@ impl<'a> Emitter<'_, 'a> {
                 self.value(node, &self.with_places(node, value), into.as_ref(), moved),
             ),
             Site::Items(items, field) => {
-                let (place, holder) = (self.place(*field), self.items_type(node));
+                let (place, holder) = (self.place(*field), crate::quoting::shown_at(items.span(), self.items_type(node)));
                 let ty = if let Kind::Loop(crate::ast::Repeat::ForEach { item, .. }, _) = &self.layout[node].node.kind {
                     item.ty.as_ref()
                 } else {

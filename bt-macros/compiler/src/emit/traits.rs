@@ -11,12 +11,18 @@ use std::collections::{BTreeMap, BTreeSet};
 
 impl Emitter<'_, '_> {
     pub(super) fn traits(&self) -> TokenStream {
-        let mut uses = BTreeMap::<_, usize>::new();
-        self.called_nodes(NodeId::ROOT).for_each(|id| *uses.entry(self.node_alias(id)).or_default() += 1);
-        for call in self.layout.ids().flat_map(|id| self.layout[id].node.conditions()).flat_map(|cond| cond.calls()) {
-            uses.entry(self.alias(call)).or_default();
+        // In the order of the nodes, since rustc reports mistakes in the order in which it meets the aliases.
+        let (mut order, mut uses) = (Vec::new(), BTreeMap::new());
+        for id in self.layout.ids() {
+            let tests = self.layout[id].node.conditions().into_iter().flat_map(|cond| cond.calls());
+            for callee in tests.map(|call| self.alias(call)).chain(self.is_call(id).then(|| self.node_alias(id))) {
+                *uses.entry(callee).or_insert_with_key(|callee| {
+                    order.push(callee.clone());
+                    0_usize
+                }) += 1;
+            }
         }
-        let callees = uses.iter().map(|(callee, count)| code!((<#callee as __rt::Leaf>::TRAITS, #count)));
+        let callees = order.iter().map(|callee| (callee, uses[callee])).map(|(callee, count)| code!((<#callee as __rt::Leaf>::TRAITS, #count)));
 
         let Own { arms, is_random, can_err, lingers, protects } = traits::own(self.layout, self.program);
         let (node_count, regions) = (number(self.layout.ids().len()), number(self.layout.regions().count()));
@@ -45,17 +51,15 @@ impl Emitter<'_, '_> {
         }
     }
 
-    /// The leaves, control nodes, scripts and subtree calls in a node.
-    pub(super) fn called_nodes(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
-        self.layout.within(id).filter(|&id| {
-            let kind = &self.layout[id].node.kind;
-            kind.call().is_some() || matches!(kind, Kind::Script)
-        })
+    /// Whether it is a leaf, a control node, a script or a subtree call.
+    fn is_call(&self, id: NodeId) -> bool {
+        let kind = &self.layout[id].node.kind;
+        kind.call().is_some() || matches!(kind, Kind::Script)
     }
 
     /// Whether a constant of `Leaf` holds for all that a node calls, or else for any.
     fn of_callees(&self, id: NodeId, constant: TokenStream, of_all: bool) -> TokenStream {
-        join(self.called_nodes(id).map(|id| self.node_alias(id)), &constant, of_all)
+        join(self.layout.within(id).filter(|&id| self.is_call(id)).map(|id| self.node_alias(id)), &constant, of_all)
     }
 
     pub(super) fn fact(&self, fact: Fact) -> TokenStream {

@@ -60,7 +60,9 @@ impl<'a> Lowering<'_, 'a> {
         let can_be_shared = signals.sources.iter().all(|source| source.is_plain(&self.layout.tree.context.name));
         let mut site = id.site(purpose);
         if can_be_shared {
-            site = *self.shared_signals.entry(format!("{spellings:?} {}", signals.is_polled)).or_insert(site);
+            // A mistake in an `observe` list must be reported there, and not at a key that is written alike.
+            let listed = signals.sources.iter().filter(|source| matches!(source, Source::Listed(_))).count();
+            site = *self.shared_signals.entry(format!("{spellings:?} {listed} {}", signals.is_polled)).or_insert(site);
         }
         self.site(site.node, site.purpose, Site::Signals(signals))
     }

@@ -6,6 +6,7 @@ mod features;
 #[cfg(feature = "generated")]
 mod generated;
 mod npc;
+mod pairs;
 mod real;
 mod scripts;
 mod sentry;
@@ -20,6 +21,7 @@ use std::sync::LazyLock;
 pub fn all() -> Vec<Workload> {
     let by_hand = [npc::workloads, deep::workloads, wide::workloads, sentry::workloads, features::workloads];
     let others = [
+        pairs::workloads,
         control::workloads,
         scripts::workloads,
         real::workloads,

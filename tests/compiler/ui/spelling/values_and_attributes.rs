@@ -27,7 +27,7 @@ bt! {
         // error
         guard(hurt, observer_abort: both) { success }
         // error
-        cooldown(1s, after = failure) { success }
+        cooldown(1s, after = halting) { success }
         // error
         parallel(threshold = 1) { success }
         // error
