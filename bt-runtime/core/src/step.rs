@@ -1,5 +1,7 @@
 //! All that goes into one call of a tree, and what comes back besides the outcome.
 
+use crate::machine::Extras;
+#[cfg(feature = "alloc")]
 use crate::machine::Input;
 use crate::runner::fairness::Round;
 use crate::{ControlFlowError, Time};
@@ -206,11 +208,11 @@ impl<'a, Cx: ?Sized> Step<'a, Cx> {
 
     /// What a machine takes, and what it tells of errors.
     #[inline]
-    pub(crate) fn split<'s>(&'s mut self, event: Option<&'s dyn Any>) -> (Input<'s>, Option<Listener<'s, Cx>>) {
-        let Self { now, waker, exchange, listener, outer_event, .. } = self;
+    pub(crate) fn split<'s>(&'s mut self, event: Option<&'s dyn Any>) -> (Extras<'s>, Option<Listener<'s, Cx>>) {
+        let Self { waker, exchange, listener, outer_event, .. } = self;
         let (event, is_quiet) = (event.or(*outer_event), exchange.request == Request::Notify);
         (
-            Input { now: *now, waker, event, exchange: Some(exchange), is_quiet },
+            Extras { waker, event, exchange: Some(exchange), is_quiet },
             listener.as_mut().map(|listener| &mut **listener as _),
         )
     }

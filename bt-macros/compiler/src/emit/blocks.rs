@@ -10,8 +10,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 /// Going from part to part costs a few nanoseconds, so a routine stays whole for longer than a part may be.
-const MAX_BLOCKS_WHOLE: usize = 1200;
-const MAX_BLOCKS_PER_PART: usize = 500;
+const MAX_BLOCKS_WHOLE: usize = 3000;
+const MAX_BLOCKS_PER_PART: usize = 800;
 
 pub struct Block {
     pub label: String,
@@ -61,9 +61,10 @@ pub struct Part {
     pub body: TokenStream,
 }
 
-/// `entries` are the blocks at which it may be started, by `__to` if it `has_start`. If there are several parts, each
-/// takes `__to` and returns a `ControlFlow` of the result or the next block.
-pub fn parts(blocks: &[Block], mut entries: BTreeSet<usize>, has_start: bool) -> Vec<Part> {
+/// If there are several parts, each takes the block to start at in `__to`, and returns a `ControlFlow` of the result
+/// or the next block.
+pub fn parts(blocks: &[Block]) -> Vec<Part> {
+    let mut entries = BTreeSet::new();
     let count = if blocks.len() <= MAX_BLOCKS_WHOLE { 1 } else { blocks.len().div_ceil(MAX_BLOCKS_PER_PART) };
     let size = blocks.len().div_ceil(count);
     let mut has_loop = count > 1;
@@ -77,7 +78,7 @@ pub fn parts(blocks: &[Block], mut entries: BTreeSet<usize>, has_start: bool) ->
         let range = start..blocks.len().min(start + size);
         let writer = Writer { blocks, range: range.clone(), is_whole: count == 1, first_breaks: BTreeMap::new() };
         let statements = writer.write(entries.range(range.clone()).copied());
-        let body = match (has_loop, has_start || count > 1) {
+        let body = match (has_loop, count > 1) {
             (false, _) => statements,
             (true, true) => code!('run: loop { #statements }),
             (true, false) => code!(let mut __to = 0; 'run: loop { #statements }),

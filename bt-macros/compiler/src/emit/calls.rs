@@ -3,7 +3,7 @@
 use super::expressions::flag_place;
 use super::routines::Form;
 use super::{Emitter, names};
-use crate::ir::{Call, NodeId, Part, Request, Site, SiteId, Target};
+use crate::ir::{Blame, Call, NodeId, Part, Request, Site, SiteId, Target};
 use proc_macro2::TokenStream;
 
 impl Emitter<'_, '_> {
@@ -43,16 +43,15 @@ impl Emitter<'_, '_> {
             }
             Target::Leaf(site) => {
                 let (counter, node, name) = (counter(site.node), names::node_number(site.node), self.site_name(site));
-                let (call, witness) =
-                    (code!(__run, __kept, __cx, &__frame.input, __rt::Why::Resume), self.witness(site));
-                // The witness borrows the host until the end of its statement.
-                let outcome = code!(Self::#name(#call #witness));
-                let outcome = if witness.is_some() { code!({ let __outcome = #outcome; __outcome }) } else { outcome };
-                code!(__rt::settle::<#counter, _, _>(#outcome, #node, #everything))
+                let Some(witness) = self.witness(site) else {
+                    return code!(__rt::act::<#counter, _, _>(Self::#name, #node, #everything));
+                };
+                let result = code!(__rt::catch(|| Self::#name(__run, __kept, __cx, &__frame.input, __rt::Why::Resume #witness)));
+                code!(__rt::acted::<#counter, _, _>(#result, #node, #everything))
             }
             Target::Control(site) => {
                 let (node, name) = (names::node_number(site.node), self.site_name(site));
-                code!(__rt::conclude::<__State, _, _>(Self::#name(#everything, __rt::Why::Resume), #node, __cx, __host, __frame))
+                code!(__rt::controlled::<__State, _, _>(Self::#name(#everything, __rt::Why::Resume), #node, __cx, __host, __frame))
             }
             Target::Test(site) => {
                 let (node, name) = (names::node_number(site.node), self.site_name(site));
@@ -80,7 +79,7 @@ impl Emitter<'_, '_> {
                         __rt::ask_subtree::<#route, _, #context, _, { #request }>(#run, &mut #kept, __rt::Some(#arguments), #node, __cx, __host, __frame))
                 };
                 let Some(site) = site else { return ask(code!(__rt::None)) };
-                let (arguments, ask) = (self.attempt(site, &code!(__rt::Blame::Observes)), ask(code!(__arguments)));
+                let (arguments, ask) = (self.attempt(site, Blame::Observes), ask(code!(__arguments)));
                 code!((match #arguments { __rt::None => __rt::Reply::Neither, __arguments => #ask }))
             }
             Target::TickChosen(id) | Target::HaltChosen(id) => {
@@ -97,31 +96,18 @@ impl Emitter<'_, '_> {
     }
 
     /// Has the runtime guard one call of a site. It gives `None` after an error.
-    pub(super) fn attempt(&self, site: SiteId, blame: &TokenStream) -> TokenStream {
-        let (node, name) = (names::node_number(site.node), self.site_name(site));
-        if self.shows(site) {
-            let call = self.evaluate(site);
-            return code!(__rt::attempted::<__State, _, _, _>(__rt::catch(|| #call), #blame, #node, __cx, __host, __frame));
+    pub(super) fn attempt(&self, site: SiteId, blame: Blame) -> TokenStream {
+        let (node, name, blame) = (names::node_number(site.node), self.site_name(site), names::variant("Blame", blame));
+        if let Some(witness) = self.witness(site) {
+            let result = code!(__rt::catch(|| Self::#name(__run, __kept, __cx, &__frame.input #witness)));
+            return code!(__rt::attempted::<__State, _, _, _>(#result, #blame, #node, __cx, __host, __frame));
         }
-        let site = match self.program.sites[&site] {
-            Site::Signals(_) => {
-                code!(|__run, __kept, __cx, __input| Self::#name(__run, __kept, __cx, __input.given_waker()))
-            }
-            _ => code!(Self::#name),
+        let function = match self.program.sites[&site] {
+            Site::Signals(_) => code!(attempt_signals),
+            Site::When(_) => code!(attempt_about_failure),
+            _ => code!(attempt),
         };
-        code!(__rt::attempt(#site, #blame, #node, __run, __kept, __cx, __host, __frame))
-    }
-
-    /// Calls a site that nothing but its step guards.
-    pub(super) fn evaluate(&self, site: SiteId) -> TokenStream {
-        let more = match self.program.sites[&site] {
-            Site::Signals(_) => code!(__frame.input.given_waker()),
-            Site::When(_) => code!(__frame),
-            _ => code!(&__frame.input),
-        };
-        let name = self.site_name(site);
-        let Some(witness) = self.witness(site) else { return code!(Self::#name(__run, __kept, __cx, #more)) };
-        code!(({ let __result = Self::#name(__run, __kept, __cx, #more #witness); __result }))
+        code!(__rt::#function(Self::#name, #blame, #node, __run, __kept, __cx, __host, __frame))
     }
 
     fn call_subtree(&self, id: NodeId, request: Request, argument: &TokenStream) -> TokenStream {

@@ -1,6 +1,6 @@
 //! The IR's expressions: tests, flags and operands.
 
-use super::state::mask;
+use super::state::{arming_bits, mask};
 use super::{Emitter, names};
 use crate::ir::{Aim, FieldId, Flag, Halter, NodeId, Number, Operand, Part, Query, Test};
 use crate::layout::Store;
@@ -97,8 +97,12 @@ impl Emitter<'_, '_> {
             }),
             Test::Within(_, values) if values.is_empty() => code!(false),
             Test::Within(operand, values) => {
-                let (operand, values) = (self.operand(*operand), pattern(values));
-                code!((match #operand { #values => true, _ => false }))
+                let (operand, first, length) = (self.operand(*operand), number(values.start), number(values.len()));
+                match (values.start, values.len()) {
+                    (_, 1) => code!((#operand == #first)),
+                    (0, _) => code!((#operand < #length)),
+                    _ => code!((#operand.wrapping_sub(#first) < #length)),
+                }
             }
             Test::Is(field, query) => self.query(*field, query),
             Test::Erred => code!(__frame.erred()),
@@ -113,7 +117,7 @@ impl Emitter<'_, '_> {
             }
             Test::Replies(call, reply) => {
                 let (call, reply) = (self.call(call), names::variant("Reply", reply));
-                code!((match #call { #reply => true, _ => false }))
+                code!((#call as __rt::u8 == #reply as __rt::u8))
             }
             Test::Lingers(call, field, waiter) => {
                 let (call, field, waiter) = (self.call(call), self.place(*field), halter(Some(*waiter)));
@@ -142,9 +146,8 @@ impl Emitter<'_, '_> {
             }
             Query::Armed(arming) => {
                 let (byte, shift) = self.bits.byte(field);
-                let (mask, arming, shift) =
-                    (mask(3, shift), ident!("{}", names::snake(arming).to_uppercase()), number(shift));
-                code!((#byte & #mask == __rt::Arming::#arming << #shift))
+                let (mask, bits) = (mask(3, shift), arming_bits(*arming, shift));
+                code!((#byte & #mask == #bits))
             }
             Query::Stage(stage) => {
                 let stage = names::variant("Stage", stage);
@@ -190,8 +193,8 @@ impl Emitter<'_, '_> {
             }
             Query::Quiet(site) => {
                 // A tracer hears of every look.
-                let signals = self.watch(*site);
-                code!((!__H::TRACED && { let __signals = #signals; #place.is_quiet(__signals) }))
+                let (signals, has_signals) = (self.watch(*site), self.fact(crate::ir::Fact::HasSignals(*site)));
+                code!((!__H::TRACED && #has_signals && { let __signals = #signals; #place.is_quiet(__signals) }))
             }
         }
     }

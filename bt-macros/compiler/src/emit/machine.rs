@@ -89,10 +89,10 @@ impl Emitter<'_, '_> {
         let arms = self
             .request_arms(requests.into_iter().map(|request| (names::snake(request), RoutineId::Child(id, request))));
         let (node, status) = (names::node_number(id), self.routine_name(RoutineId::ChildStatus(id)));
-        let (host, surroundings) = (self.host_bound(), self.surroundings());
+        let (host, surroundings, inline) = (self.host_bound(), self.surroundings(), always_inline());
         code! {
             impl #generics __rt::Parent<#context, #node> for __State #bounds {
-                #[inline]
+                #inline
                 fn serve<#host, const __REQUEST: __rt::u8>(&mut self, #surroundings, __argument: __rt::u32) -> __rt::Reply {
                     match __REQUEST { #arms _ => __rt::corrupt() }
                 }
@@ -113,12 +113,12 @@ impl Emitter<'_, '_> {
         let arms = nodes.map(|(&id, _)| {
             let (node, leaf, site) = (names::node_number(id.node), self.node_alias(id.node), self.site_name(id));
             let call = if self.has_children(id.node) {
-                code!(#site(self, __kept, __cx, &mut __rt::Childless, __frame, __why).unwrap_or(__rt::DONE))
+                code!(__rt::rethrown(__Code::<#context>::#site(self, __kept, __cx, &mut __rt::Childless, __frame, __why)).unwrap_or(__rt::DONE))
             } else {
                 let witness = self.shows(id).then(|| code!(, &mut ()));
-                code!(#site(self, __kept, __cx, &__frame.input, __why #witness))
+                code!(__Code::<#context>::#site(self, __kept, __cx, &__frame.input, __why #witness))
             };
-            code!(#node if <#leaf as __rt::Leaf>::HAS_HOOKS => __Code::<#context>::#call,)
+            code!(#node if <#leaf as __rt::Leaf>::HAS_HOOKS => #call,)
         });
         let (arms, host, surroundings): (TokenStream, _, _) = (arms.collect(), self.host_bound(), self.surroundings());
         (!arms.is_empty()).then(|| {

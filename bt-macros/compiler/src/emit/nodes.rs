@@ -121,8 +121,8 @@ impl Emitter<'_, '_> {
         code! {
             #lints
             #[inline]
-            fn #name<#host>(__run: &mut __State, #surroundings, __why: __rt::Why) -> __rt::Option<__rt::Outcome> {
-                let __why = if #counter.index() == #stop { __why } else { __rt::enter_control(&mut #counter, #variant) };
+            fn #name<#host>(__run: &mut __State, #surroundings, __why: __rt::Why) -> __rt::Controlled {
+                let __why = if #counter.index() == #stop { __why } else { __rt::enter_control(&mut #counter, #variant)? };
                 let #variant(mut __state) = __rt::replace(&mut #counter, #idle::Idle) else { __rt::corrupt() };
                 let mut __remembered = __rt::replace(&mut #memory, __rt::Blank::BLANK);
                 let __result = __rt::control::<_, _, _, #node, #length>(__run, __kept, __cx, __host, __frame, #label, __why, |#cx, __children, __input| {
@@ -135,7 +135,7 @@ impl Emitter<'_, '_> {
                 });
                 __rt::put_back(&mut #memory, __remembered);
                 __rt::put_back(&mut #counter, #variant(__state));
-                __rt::rethrown(__result)
+                __result
             }
         }
     }

@@ -1,11 +1,11 @@
 //! The IR's operations, as statements.
 
 use super::expressions::{flag_place, halter, number_place};
-use super::state::mask;
+use super::state::{arming_bits, mask};
 use super::{Emitter, names};
 use crate::ir::{Event, FieldId, Gathering, NodeId, Op, Part, RegionId, RoutineId, Slot, StopId, Update, Wake};
 use crate::quoting::number;
-use proc_macro2::TokenStream;
+use proc_macro2::{Literal, TokenStream};
 
 impl<'a> Emitter<'_, 'a> {
     pub(super) fn operation(&self, operation: &Op<'a>) -> TokenStream {
@@ -63,6 +63,12 @@ impl<'a> Emitter<'_, 'a> {
                 Self::condition_of(field.part).map_or(update.clone(), |condition| code!(if #condition { #update }))
             }
             Op::Disarm(slots) => {
+                if slots.start / 4 == (slots.end - 1) / 4 {
+                    let (byte, bits) =
+                        (number(slots.start / 4), slots.clone().fold(0, |bits, slot| bits | 3 << (slot % 4 * 2)));
+                    let bits = Literal::u8_unsuffixed(bits);
+                    return code!(__kept.bits[#byte] |= #bits;);
+                }
                 let (first, end) = (number(slots.start), number(slots.end));
                 code!(__rt::disarm(&mut __kept.bits, #first, #end);)
             }
@@ -172,9 +178,8 @@ impl<'a> Emitter<'_, 'a> {
             Update::SetBit(value) => set_bit(*value),
             Update::Arm(arming) => {
                 let (byte, shift) = self.bits.byte(field);
-                let (mask, arming, shift) =
-                    (mask(3, shift), ident!("{}", names::snake(arming).to_uppercase()), number(shift));
-                code!(#byte = (#byte & !#mask) | (__rt::Arming::#arming << #shift);)
+                let (others, bits) = (Literal::u8_unsuffixed(!(3 << shift)), arming_bits(*arming, shift));
+                code!(#byte = #byte & #others | #bits;)
             }
             Update::SetStage(stage) => {
                 let stage = names::variant("Stage", stage);

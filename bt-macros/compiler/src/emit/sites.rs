@@ -59,13 +59,9 @@ impl<'a> Emitter<'_, 'a> {
                 Function::query(test.uses(), &boolean, self.let_condition(node, test, Some(self.place(*field))))
             }
             Site::When(function) => {
-                more = code!(__frame: &__rt::Frame<'_>);
+                more = code!(__failure: &__rt::Failure);
                 let answer = function.called_with(&[code!(__failure)]);
-                Function::query(
-                    function.raw(),
-                    &boolean,
-                    code!(let __failure = &__frame.failure(); let __answer: __rt::bool = #answer; __rt::Ok(__answer)),
-                )
+                Function::query(function.raw(), &boolean, code!(let __answer: __rt::bool = #answer; __rt::Ok(__answer)))
             }
             Site::NextItem { items, item } => {
                 let (items, item) = (self.place(*items), self.place(*item));
@@ -104,7 +100,8 @@ impl<'a> Emitter<'_, 'a> {
                 self.value(node, &self.with_places(node, value), into.as_ref(), moved),
             ),
             Site::Items(items, field) => {
-                let (place, holder) = (self.place(*field), crate::quoting::shown_at(items.span(), self.items_type(node)));
+                let (place, holder) =
+                    (self.place(*field), crate::quoting::shown_at(items.span(), self.items_type(node)));
                 let ty = if let Kind::Loop(crate::ast::Repeat::ForEach { item, .. }, _) = &self.layout[node].node.kind {
                     item.ty.as_ref()
                 } else {

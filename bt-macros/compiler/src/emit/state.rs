@@ -5,7 +5,7 @@
 
 use super::{Emitter, names};
 use crate::ast::{Derivable, Derive, Repeat};
-use crate::ir::{Field, FieldId, Holds, NodeId, Part, Program, RegionId, Request};
+use crate::ir::{Arming, Field, FieldId, Holds, NodeId, Part, Program, RegionId, Request};
 use crate::kinds::Kind;
 use crate::layout::{Layout, Store};
 use crate::quoting::number;
@@ -50,6 +50,17 @@ fn take_next(count: &mut usize) -> usize {
 
 pub fn mask(bits: u8, shift: usize) -> Literal {
     Literal::u8_unsuffixed(bits << shift)
+}
+
+/// An arming in its place in a byte, as the runtime's `Arming` numbers it.
+pub fn arming_bits(arming: Arming, shift: usize) -> Literal {
+    let bits = match arming {
+        Arming::Low => 0,
+        Arming::High => 1,
+        Arming::Pending => 2,
+        Arming::Off => 3,
+    };
+    mask(bits, shift)
 }
 
 fn owner(is_lasting: bool) -> TokenStream {

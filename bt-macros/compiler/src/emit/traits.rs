@@ -22,7 +22,10 @@ impl Emitter<'_, '_> {
                 }) += 1;
             }
         }
-        let callees = order.iter().map(|callee| (callee, uses[callee])).map(|(callee, count)| code!((<#callee as __rt::Leaf>::TRAITS, #count)));
+        let callees = order
+            .iter()
+            .map(|callee| (callee, uses[callee]))
+            .map(|(callee, count)| code!((<#callee as __rt::Leaf>::TRAITS, #count)));
 
         let Own { arms, is_random, can_err, lingers, protects } = traits::own(self.layout, self.program);
         let (node_count, regions) = (number(self.layout.ids().len()), number(self.layout.regions().count()));

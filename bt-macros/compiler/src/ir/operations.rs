@@ -444,6 +444,7 @@ impl Test {
         match (self, other.into()) {
             (Self::Literal(true), only) | (only, Self::Literal(true)) => only,
             (Self::Literal(false), _) => Self::Literal(false),
+            (only, Self::All(none)) if none.is_empty() => only,
             (Self::All(tests), last) => Self::All(tests.into_iter().chain([last]).collect()),
             (first, second) => Self::All(vec![first, second]),
         }
@@ -461,6 +462,7 @@ impl std::ops::Not for Test {
         match self {
             Self::Not(inner) => *inner,
             Self::Literal(value) => Self::Literal(!value),
+            Self::Any(none) if none.is_empty() => Self::Literal(true),
             other => Self::Not(Box::new(other)),
         }
     }

@@ -71,6 +71,7 @@ impl<'a> Flow<'a> {
     pub fn close(&mut self, exit: Exit<Label>) {
         let exit = match exit {
             Exit::Branch(Test::Literal(holds), yes, no) => Exit::Jump(if holds { yes } else { no }),
+            Exit::Branch(Test::Not(test), yes, no) => Exit::Branch(*test, no, yes),
             exit => exit,
         };
         self.closed.push((std::mem::take(&mut self.open), exit));

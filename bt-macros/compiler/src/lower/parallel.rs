@@ -193,12 +193,15 @@ impl<'a> Lowering<'_, 'a> {
         let sharing = self.share_event(matches!(entry.node.kind, Kind::Parallel(_)) && entry.may.linger);
         for (index, &child) in self.layout[id].children.iter().enumerate() {
             let halt = self.halt(self.layout[child].region, child);
+            // Most are idle, and a test is cheaper than a call.
+            let is_idle = Test::idle(self.layout[child].region);
             if !self.layout[child].may.linger {
-                self.flow.run(Op::Call(halt));
+                self.flow.when(!is_idle, |flow| flow.run(Op::Call(halt)));
                 continue;
             }
             self.flow.run_all(sharing.into_iter().flat_map(Sharing::renewal));
             let [succeeded, failed, pending, next] = self.flow.labels(["succeeded", "failed", "pending", "next"]);
+            self.flow.jump_if(is_idle, next);
             let halt =
                 halt.with(Flag::Again, Test::from(Flag::Again).or(!Test::Within(Operand::Argument, 0..index + 1)));
             let ends = if self.layout[child].may.protect { [succeeded, failed] } else { [next; 2] };

@@ -25,7 +25,13 @@ fn assert_refused(source: &str, cause: &str) {
 fn a_tree_may_reach_the_limits() {
     on_the_compilers_stack(|| {
         assert_eq!(messages(expand(&in_tree(&"a;".repeat(MAX_NODES)))), [""; 0]);
-        for open in ["selector { a; ", "parallel { ", "guard(c, observer_abort = both) { a; ", "retry(2) { "] {
+        for open in [
+            "selector { a; ",
+            "parallel { ",
+            "guard(c, observer_abort = both) { a; ",
+            "retry(2) { ",
+            "try { a } undo { ",
+        ] {
             assert_eq!(messages(expand(&in_tree(&nested(open, MAX_DEPTH - 1, "a", "}")))), [""; 0]);
         }
     });

@@ -1,5 +1,6 @@
 //! What a `lower_priority` observer remembers: two bits.
 
+/// The compiler writes these numbers. Nearly every look finds `Low`, which is then one test of a mask.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Arming {
     /// It has not ended since it, or a node around it, was entered.
@@ -14,7 +15,6 @@ pub enum Arming {
 }
 
 impl Arming {
-    // Nearly every look finds `Low`, which is then one test of a mask.
     pub const LOW: u8 = Self::Low as u8;
     pub const HIGH: u8 = Self::High as u8;
     pub const PENDING: u8 = Self::Pending as u8;

@@ -7,6 +7,7 @@ use super::{Blank, Frame, Host, Input, Probe, Receipt, Reply, State, Why};
 use crate::error::Place;
 use crate::outcome::Reason;
 use crate::{ControlFlowError, Failure, Outcome, Status};
+use core::task::Waker;
 
 pub type Fallible<T> = Result<T, ControlFlowError>;
 
@@ -18,7 +19,7 @@ macro_rules! site {
 
 #[cfg(not(debug_assertions))]
 macro_rules! site {
-    ($($signature:tt)*) => { impl FnOnce $($signature)* };
+    ($($signature:tt)*) => { impl Fn $($signature)* };
 }
 
 #[cfg(feature = "std")]
@@ -140,23 +141,8 @@ pub fn checked<S: State, Cx: ?Sized, H: Host<Cx>, T>(
     None
 }
 
-/// Evaluates a site. It gives `None` after an error.
-#[inline]
-#[allow(clippy::too_many_arguments, reason = "a routine passes on all that it has")]
-pub fn attempt<S: State, Cx: ?Sized, H: Host<Cx>, T>(
-    site: site!((&mut S, &mut S::Kept, &mut Cx, &Input<'_>) -> Fallible<T>),
-    blame: Blame,
-    node: u32,
-    run: &mut S,
-    kept: &mut S::Kept,
-    cx: &mut Cx,
-    host: &mut H,
-    frame: &mut Frame<'_>,
-) -> Option<T> {
-    attempted::<S, Cx, H, T>(catch(|| site(run, kept, cx, &frame.input)), blame, node, cx, host, frame)
-}
-
-/// The rest of [`attempt`], for a site that takes a witness and so is called by the machine itself.
+/// The same where no clean-up is under way, so that a panic which propagates goes on at once. A machine calls this
+/// itself for a site that takes a witness.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn attempted<S: State, Cx: ?Sized, H: Host<Cx>, T>(
     result: Result<Fallible<T>, Panic>,
@@ -173,6 +159,60 @@ pub fn attempted<S: State, Cx: ?Sized, H: Host<Cx>, T>(
     value
 }
 
+/// Evaluates a site. It gives `None` after an error.
+#[cfg_attr(not(debug_assertions), inline(always))]
+#[allow(clippy::too_many_arguments, reason = "a routine passes on all that it has")]
+pub fn attempt<S: State, Cx: ?Sized, H: Host<Cx>, T>(
+    site: site!((&mut S, &mut S::Kept, &mut Cx, &Input<'_>) -> Fallible<T>),
+    blame: Blame,
+    node: u32,
+    run: &mut S,
+    kept: &mut S::Kept,
+    cx: &mut Cx,
+    host: &mut H,
+    frame: &mut Frame<'_>,
+) -> Option<T> {
+    // By reference, since a debug build would copy the closure several times.
+    match catch(&mut || site(run, kept, cx, &frame.input)) {
+        Ok(Ok(value)) => Some(value),
+        result => attempted::<S, Cx, H, T>(result, blame, node, cx, host, frame),
+    }
+}
+
+/// The same for a site that reads signals, and leaves the tick's waker with them.
+#[inline]
+#[allow(clippy::too_many_arguments, reason = "a routine passes on all that it has")]
+pub fn attempt_signals<S: State, Cx: ?Sized, H: Host<Cx>, T>(
+    site: site!((&S, &S::Kept, &Cx, Option<&Waker>) -> Fallible<T>),
+    blame: Blame,
+    node: u32,
+    run: &S,
+    kept: &S::Kept,
+    cx: &mut Cx,
+    host: &mut H,
+    frame: &mut Frame<'_>,
+) -> Option<T> {
+    let waker = frame.input.given_waker();
+    attempted::<S, Cx, H, T>(catch(&mut || site(run, kept, cx, waker)), blame, node, cx, host, frame)
+}
+
+/// The same for a site that is asked about the last failure.
+#[inline]
+#[allow(clippy::too_many_arguments, reason = "a routine passes on all that it has")]
+pub fn attempt_about_failure<S: State, Cx: ?Sized, H: Host<Cx>>(
+    site: site!((&mut S, &mut S::Kept, &mut Cx, &Failure) -> Fallible<bool>),
+    blame: Blame,
+    node: u32,
+    run: &mut S,
+    kept: &mut S::Kept,
+    cx: &mut Cx,
+    host: &mut H,
+    frame: &mut Frame<'_>,
+) -> Option<bool> {
+    let failure = frame.failure();
+    attempted::<S, Cx, H, bool>(catch(|| site(run, kept, cx, &failure)), blame, node, cx, host, frame)
+}
+
 /// Evaluates a condition that is a node, to learn whether something is open.
 #[inline]
 pub fn ask_leaf<S: State, Cx: ?Sized, H: Host<Cx>>(
@@ -187,7 +227,7 @@ pub fn ask_leaf<S: State, Cx: ?Sized, H: Host<Cx>>(
     asked::<S, Cx, H>(catch(|| site(run, kept, cx, &frame.input, Why::Ask)), node, cx, host, frame)
 }
 
-/// The rest of [`ask_leaf`], likewise.
+/// The rest of [`ask_leaf`], for a site that takes a witness.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn asked<S: State, Cx: ?Sized, H: Host<Cx>>(
     result: Result<Outcome, Panic>,
@@ -252,7 +292,9 @@ pub fn release<S: State, Cx: ?Sized, H: Host<Cx>, T: Blank>(
     host: &mut H,
     frame: &mut Frame<'_>,
 ) {
-    dispose::<S, Cx, H, T>(core::mem::replace(field, T::BLANK), node, cx, host, frame);
+    if !field.is_known_blank() {
+        dispose::<S, Cx, H, T>(core::mem::replace(field, T::BLANK), node, cx, host, frame);
+    }
 }
 
 /// A destructor is user code too.

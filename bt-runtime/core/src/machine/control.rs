@@ -26,15 +26,15 @@ pub trait Parent<Cx: ?Sized, const NODE: u32>: State {
 
 /// Moves a counter to a control node.
 #[inline]
-pub fn enter_control<At, S: Default>(counter: &mut At, stop: impl FnOnce(S) -> At) -> Why {
-    put_back(counter, stop(S::default()));
-    Why::Enter
+pub fn enter_control<At, S: Default>(counter: &mut At, stop: impl FnOnce(S) -> At) -> Result<Why, Panic> {
+    put_back(counter, stop(catch(S::default)?));
+    Ok(Why::Enter)
 }
 
+/// `None` is a plain failure right after a child's, which keeps the child's reason.
+pub type Controlled = Result<Option<Outcome>, Panic>;
+
 /// Calls the function of a control node, or one of its hooks.
-///
-/// `None` is a plain failure right after a child's, which keeps the child's reason. A panic is the caller's to
-/// pass on, once it has put the node's state back.
 #[cfg_attr(not(debug_assertions), inline(always))]
 #[allow(clippy::too_many_arguments, reason = "a routine passes on all that it has")]
 pub fn control<'f, S: Parent<Cx, NODE>, Cx: ?Sized, H: Host<Cx>, const NODE: u32, const LEN: usize>(
@@ -46,7 +46,7 @@ pub fn control<'f, S: Parent<Cx, NODE>, Cx: ?Sized, H: Host<Cx>, const NODE: u32
     name: &'static str,
     why: Why,
     function: impl FnOnce(&mut Cx, &mut Lent<'_, 'f, Whole<'_, S, NODE>, H, [bool; LEN]>, &Input<'_>) -> Outcome,
-) -> Result<Option<Outcome>, Panic> {
+) -> Controlled {
     // The optimizer may not inline what `catch` calls. Made in there, the fields stay in registers anyway.
     catch(|| lend(Whole { run, kept }, &mut [false; LEN], cx, host, frame, name, why, function))
 }
@@ -180,18 +180,38 @@ impl<P, H, T: Flags + ?Sized> Lent<'_, '_, P, H, T> {
         reply
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn halt_child<Cx: ?Sized>(&mut self, index: usize, cx: &mut Cx)
     where
         P: Brood<Cx, H>,
         H: Host<Cx>,
     {
+        if self.parent.status(index as u32) == Reply::Failure {
+            return;
+        }
         // Clean-up may fail, and must not take the place of the last child's reason.
         let failure = (const { P::LINGERS } && self.last_failed).then(|| self.frame.failure());
         if self.serve::<Cx, { request::HALT }>(index, cx) == Reply::Running && const { P::LINGERS } {
             (self.is_stopping, self.ticked[index]) = (true, true);
         }
         failure.into_iter().for_each(|failure| self.frame.fail_with(failure));
+    }
+
+    #[inline(never)]
+    fn tick_with_event<Cx: ?Sized>(&mut self, index: usize, cx: &mut Cx, event: Option<&dyn Any>) -> Status
+    where
+        P: Brood<Cx, H>,
+        H: Host<Cx>,
+    {
+        let Self { parent, host, frame, ticked, is_stopping, last_failed, stray } = self;
+        rethrown(frame.with_event(event, |frame| {
+            let is_stopping = *is_stopping;
+            let mut inner: Lent<'_, '_, &mut P, H, T> =
+                Lent { parent, host, frame, ticked, is_stopping, last_failed: *last_failed, stray: stray.clone() };
+            let status = catch_unwinding::<Cx, H, _>(|| inner.tick(index, cx));
+            (*last_failed, *stray) = (inner.last_failed, inner.stray);
+            status
+        }))
     }
 
     /// Carries on the clean-up of the children that are stopping, and says whether any still is.
@@ -231,20 +251,13 @@ impl<P: Brood<Cx, H>, Cx: ?Sized, H: Host<Cx>, T: Flags + ?Sized> Children<Cx> f
         }
     }
 
+    #[inline]
     fn process(&mut self, index: usize, cx: &mut Cx, event: Option<&dyn Any>) -> Status {
         let identity = |event: &dyn Any| (core::ptr::from_ref(event).cast::<()>(), event.type_id());
         if event.map(identity) == self.frame.input.event.map(identity) {
             return self.tick(index, cx);
         }
-        let Self { parent, host, frame, ticked, is_stopping, last_failed, stray } = self;
-        rethrown(frame.with_event(event, |frame| {
-            let is_stopping = *is_stopping;
-            let mut inner: Lent<'_, '_, &mut P, H, T> =
-                Lent { parent, host, frame, ticked, is_stopping, last_failed: *last_failed, stray: stray.clone() };
-            let status = catch_unwinding::<Cx, H, _>(|| inner.tick(index, cx));
-            (*last_failed, *stray) = (inner.last_failed, inner.stray);
-            status
-        }))
+        self.tick_with_event(index, cx, event)
     }
 
     #[inline]
@@ -257,13 +270,14 @@ impl<P: Brood<Cx, H>, Cx: ?Sized, H: Host<Cx>, T: Flags + ?Sized> Children<Cx> f
         self.exists(index) && matches!(self.serve::<Cx, { request::OPENS }>(index, cx), Reply::Success | Reply::Running)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn halt(&mut self, index: usize, cx: &mut Cx) {
         if self.exists(index) {
             self.halt_child(index, cx);
         }
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn reset(&mut self, index: usize, cx: &mut Cx) {
         if self.exists(index) {
             let (modes, now) = (core::mem::replace(&mut self.frame.modes, Modes::FORCED), self.frame.input.now);

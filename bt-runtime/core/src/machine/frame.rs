@@ -6,12 +6,19 @@ use crate::outcome::Reason;
 use crate::{ControlFlowError, Failure, NodeMetadata, Outcome, Time};
 use core::any::Any;
 use core::mem::ManuallyDrop;
+use core::ops::Deref;
 use core::task::Waker;
 
 /// What a tick brings with it.
 #[derive(Clone, Copy)]
 pub struct Input<'a> {
     pub now: Time,
+    pub extras: &'a Extras<'a>,
+}
+
+/// The part of it that is a constant in a plain tick, which then has two words to write rather than six.
+#[derive(Clone, Copy)]
+pub struct Extras<'a> {
     pub waker: &'a Waker,
     pub event: Option<&'a dyn Any>,
     /// The rest of the [`Step`](crate::Step), unless this is a plain tick. There is one if there is an event.
@@ -20,11 +27,20 @@ pub struct Input<'a> {
     pub is_quiet: bool,
 }
 
+impl<'a> Deref for Input<'a> {
+    type Target = Extras<'a>;
+
+    #[inline(always)]
+    fn deref(&self) -> &Extras<'a> {
+        self.extras
+    }
+}
+
 impl<'a> Input<'a> {
     #[inline(always)]
     #[must_use]
     pub fn at(now: Time) -> Self {
-        Self { now, waker: const { Waker::noop() }, event: None, exchange: None, is_quiet: false }
+        Self { now, extras: const { &Extras { waker: Waker::noop(), event: None, exchange: None, is_quiet: false } } }
     }
 
     /// The waker, unless it is the one that stands in for none.
@@ -174,8 +190,8 @@ impl<'a> Frame<'a> {
     pub(super) fn with_event<R>(&mut self, event: Option<&dyn Any>, call: impl FnOnce(&mut Frame<'_>) -> R) -> R {
         let exchange = self.input.exchange.cloned().unwrap_or_default();
         exchange.event_used.set(false);
-        let mut inner =
-            Frame::new(Input { event, exchange: Some(&exchange), ..self.input }, self.modes, self.generator);
+        let extras = &Extras { event, exchange: Some(&exchange), ..*self.input };
+        let mut inner = Frame::new(Input { extras, ..self.input }, self.modes, self.generator);
         self.trade_results(&mut inner);
         let answer = call(&mut inner);
         self.trade_results(&mut inner);
@@ -193,7 +209,7 @@ impl<'a> Frame<'a> {
     /// The time this many nanoseconds from now, by the step's clock if it has one.
     #[inline]
     pub fn after(&mut self, nanos: u64) -> Time {
-        if let Some(Exchange { clock: Some(clock), .. }) = self.input.exchange {
+        if let Some(Exchange { clock: Some(clock), .. }) = self.input.extras.exchange {
             self.input.now = self.input.now.max(clock());
         }
         Time::from_nanos(self.input.now.as_nanos().saturating_add(nanos))

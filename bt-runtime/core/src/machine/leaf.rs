@@ -88,7 +88,7 @@ impl<S, M, Generics> Slots<'_, S, M, Generics> {
     pub fn passed_over<L: Leaf, V>(&self) -> Option<Outcome<V>> {
         match self.why {
             Why::Halt | Why::Exit => Some(Outcome::Failure(Failure::new())),
-            Why::Resume if const { !L::HEARS && !L::IS_TEST } && self.input.is_quiet => Some(Outcome::Running),
+            Why::Resume if const { !L::HEARS && !L::IS_TEST } && self.input.extras.is_quiet => Some(Outcome::Running),
             Why::Enter | Why::Resume | Why::Ask => None,
         }
     }

@@ -3,6 +3,9 @@
 use super::{Blank, Frame};
 use crate::Stamp;
 
+/// For up to this many children, counting those that each beats is quicker than sorting.
+const MAX_COUNTED: usize = 8;
+
 /// The children that are still to be tried, last first.
 #[derive(Clone, Debug)]
 pub struct Order<const N: usize> {
@@ -16,12 +19,22 @@ impl<const N: usize> Blank for Order<N> {
 
 impl<const N: usize> Order<N> {
     /// Highest score first, and ties in source order. A child whose score is NaN is left out.
+    #[inline]
     #[must_use]
     pub fn by_score(scores: &[f64; N]) -> Self {
-        let mut order = Self::of(|child| !scores[child].is_nan());
-        // Adding zero makes -0.0 and 0.0 tie.
-        let score = |child: u16| scores[usize::from(child)] + 0.0;
-        order.remaining().sort_unstable_by(|&a, &b| score(a).total_cmp(&score(b)).then(b.cmp(&a)));
+        let goes_before = |a: usize, b: usize| scores[a] > scores[b] || scores[a] == scores[b] && a < b;
+        if N > MAX_COUNTED {
+            let mut order = Self::of(|child| !scores[child].is_nan());
+            order
+                .remaining()
+                .sort_unstable_by(|&a, &b| goes_before(a.into(), b.into()).cmp(&goes_before(b.into(), a.into())));
+            return order;
+        }
+        let mut order = Self::BLANK;
+        for child in (0..N).filter(|&child| !scores[child].is_nan()) {
+            order.children[(0..N).filter(|&other| goes_before(child, other)).count()] = child as u16;
+            order.left += 1;
+        }
         order
     }
 

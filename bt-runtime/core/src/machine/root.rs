@@ -63,8 +63,9 @@ pub fn step<T: Compiled<State: Machine<Cx>>, Cx: ?Sized, H: Host<Cx>>(
     step: &mut Step<'_, Cx>,
     event: Option<&dyn Any>,
 ) -> Outcome<T::Value> {
-    let request = step.request();
-    let (input, on_error) = step.split(event);
+    let (request, now) = (step.request(), step.now());
+    let (extras, on_error) = step.split(event);
+    let input = Input { now, extras: &extras };
     let host = &mut Reporting { outer, on_error };
     if request == Request::Halt {
         force(tree, cx, host, input, false);

@@ -121,13 +121,13 @@ impl<S: Stamps> Signals<S> {
 /// Reads signals. What goes wrong is left for their guard to report when it looks.
 #[inline]
 pub fn peek<S, K, Cx: ?Sized, T: Stamps>(
-    read: impl FnOnce(&S, &K, &Cx, Option<&Waker>) -> Fallible<Signals<T>>,
+    read: site!((&S, &K, &Cx, Option<&Waker>) -> Fallible<Signals<T>>),
     run: &S,
     kept: &K,
     cx: &Cx,
     waker: Option<&Waker>,
 ) -> Signals<T> {
-    if let Ok(Ok(signals)) = catch(|| read(run, kept, cx, waker)) { signals } else { Signals::UNREADABLE }
+    if let Ok(Ok(signals)) = catch(&mut || read(run, kept, cx, waker)) { signals } else { Signals::UNREADABLE }
 }
 
 /// Adds what an observer that has no signals waits for.

@@ -1,60 +1,28 @@
-//! What the step of a region calls. It catches panics once, around all its calls of the user's code.
+//! Ticking a leaf or a control node.
 
-use super::{Blame, Counter, Fallible, Frame, Host, KeptBy, Machine, Probe, Reply, State, Trouble};
-use super::{catch, rethrow, suffer, vacate};
+use super::{Blame, Controlled, Counter, Frame, Host, Input, KeptBy, Machine, Panic, Probe, Reply, State, Why};
+use super::{catch, suffer, vacate};
 use crate::outcome::Reason;
 use crate::{Failure, Outcome};
 
-/// Runs a step, and after each error enters it again where the node that erred fails.
-///
-/// Before each call of the user's code, `body` notes which of `calls` that is, counting from 1. Each has its node,
-/// and the block to go on at.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub fn recovering<At: Counter<State: Machine<Cx>>, Cx: ?Sized, H: Host<Cx>>(
+/// Ticks a leaf, and drops its state if it ends.
+#[inline]
+pub fn act<At: Counter<State: Machine<Cx>>, Cx: ?Sized, H: Host<Cx>>(
+    site: site!((&mut At::State, &mut KeptBy<At::State>, &mut Cx, &Input<'_>, Why) -> Outcome),
+    node: u32,
     run: &mut At::State,
     kept: &mut KeptBy<At::State>,
     cx: &mut Cx,
     host: &mut H,
     frame: &mut Frame<'_>,
-    calls: &[(u32, Blame, u32)],
-    mut body: impl FnMut(
-        &mut At::State,
-        &mut KeptBy<At::State>,
-        &mut Cx,
-        &mut H,
-        &mut Frame<'_>,
-        &mut u32,
-        u32,
-    ) -> Fallible<Reply>,
 ) -> Reply {
-    let mut block = 0;
-    loop {
-        let mut call = 0;
-        let trouble: Trouble = match catch(|| body(run, kept, cx, host, frame, &mut call, block)) {
-            Ok(Ok(reply)) => return reply,
-            Ok(Err(error)) => Ok(error),
-            Err(panic) if call == 0 || H::PROPAGATES && Frame::is_unwinding(&panic) => rethrow(panic),
-            Err(panic) => Err(panic),
-        };
-        let Some(&(node, blame, next)) = calls.get((call as usize).wrapping_sub(1)) else { super::corrupt() };
-        if H::TRACED && blame == Blame::Acts {
-            host.trace(node, Probe::Returns);
-        }
-        suffer::<At::State, Cx, H>(trouble, blame, node, cx, host, frame);
-        if blame == Blame::Acts {
-            vacate::<At, Cx, H>(run, kept, cx, host, frame);
-        }
-        if H::PROPAGATES && blame != Blame::Controls {
-            frame.propagate();
-        }
-        block = next;
-    }
+    acted::<At, Cx, H>(catch(&mut || site(run, kept, cx, &frame.input, Why::Resume)), node, run, kept, cx, host, frame)
 }
 
-/// Takes a leaf's answer, and drops its state if it has ended.
-#[inline]
-pub fn settle<At: Counter<State: Machine<Cx>>, Cx: ?Sized, H: Host<Cx>>(
-    outcome: Outcome,
+/// The rest of [`act`], for a site that takes a witness.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn acted<At: Counter<State: Machine<Cx>>, Cx: ?Sized, H: Host<Cx>>(
+    result: Result<Outcome, Panic>,
     node: u32,
     run: &mut At::State,
     kept: &mut KeptBy<At::State>,
@@ -65,35 +33,62 @@ pub fn settle<At: Counter<State: Machine<Cx>>, Cx: ?Sized, H: Host<Cx>>(
     if H::TRACED {
         host.trace(node, Probe::Returns);
     }
-    let reply = conclude::<At::State, Cx, H>(Some(outcome), node, cx, host, frame);
-    if !matches!(reply, Reply::Running) {
-        vacate::<At, Cx, H>(run, kept, cx, host, frame);
-        if H::PROPAGATES {
-            frame.propagate();
-        }
+    let reply = match result {
+        Ok(outcome) => answer::<At::State, Cx, H>(outcome, node, cx, host, frame),
+        Err(panic) => controlled::<At::State, Cx, H>(Err(panic), node, cx, host, frame),
+    };
+    if matches!(reply, Reply::Running) {
+        return reply;
+    }
+    vacate::<At, Cx, H>(run, kept, cx, host, frame);
+    if H::PROPAGATES {
+        frame.propagate();
     }
     reply
 }
 
-/// Leaves the reason for a failure in the frame. `None` is a failure whose reason is there already.
+/// Reduces a node's answer to a reply, and leaves the reason for a failure in the frame.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn conclude<S: State, Cx: ?Sized, H: Host<Cx>>(
-    outcome: Option<Outcome>,
+pub fn controlled<S: State, Cx: ?Sized, H: Host<Cx>>(
+    result: Controlled,
+    node: u32,
+    cx: &mut Cx,
+    host: &mut H,
+    frame: &mut Frame<'_>,
+) -> Reply {
+    match result {
+        Ok(outcome) => return conclude::<S, Cx, H>(outcome, node, cx, host, frame),
+        Err(panic) => suffer::<S, Cx, H>(Err(panic), Blame::Fails, node, cx, host, frame),
+    }
+    Reply::Failure
+}
+
+/// The same where there was no panic.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn conclude<S: State, Cx: ?Sized, H: Host<Cx>>(outcome: Option<Outcome>, node: u32, cx: &mut Cx, host: &mut H, frame: &mut Frame<'_>) -> Reply {
+    match outcome {
+        Some(outcome) => answer::<S, Cx, H>(outcome, node, cx, host, frame),
+        None => Reply::Failure,
+    }
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn answer<S: State, Cx: ?Sized, H: Host<Cx>>(
+    outcome: Outcome,
     node: u32,
     cx: &mut Cx,
     host: &mut H,
     frame: &mut Frame<'_>,
 ) -> Reply {
     match outcome {
-        Some(Outcome::Running) => return Reply::Running,
-        Some(Outcome::Success(())) => return Reply::Success,
-        Some(Outcome::Failure(Failure(Reason::Plain))) => frame.fail(),
-        Some(Outcome::Failure(Failure(Reason::Timeout))) => frame.time_out(),
-        Some(Outcome::Failure(Failure(Reason::Stopped))) => frame.fail_with(Failure::stopped()),
-        Some(Outcome::Failure(Failure(Reason::Error(error)))) => {
-            suffer::<S, Cx, H>(Ok(error), Blame::Fails, node, cx, host, frame);
+        Outcome::Running => return Reply::Running,
+        Outcome::Success(()) => return Reply::Success,
+        Outcome::Failure(Failure(Reason::Plain)) => frame.fail(),
+        Outcome::Failure(Failure(Reason::Timeout)) => frame.time_out(),
+        Outcome::Failure(Failure(Reason::Stopped)) => frame.fail_with(Failure::stopped()),
+        Outcome::Failure(Failure(Reason::Error(error))) => {
+            suffer::<S, Cx, H>(Ok(error), Blame::Fails, node, cx, host, frame)
         }
-        None => {}
     }
     Reply::Failure
 }

@@ -6,10 +6,21 @@ use crate::Time;
 /// What a field holds in a new tree. Unlike `Default`, it runs none of the user's code.
 pub trait Blank: Sized {
     const BLANK: Self;
+
+    /// Spares a call that would drop nothing.
+    #[inline(always)]
+    fn is_known_blank(&self) -> bool {
+        false
+    }
 }
 
 impl<T> Blank for Option<T> {
     const BLANK: Self = None;
+
+    #[inline(always)]
+    fn is_known_blank(&self) -> bool {
+        core::mem::needs_drop::<T>() && self.is_none()
+    }
 }
 
 macro_rules! blanks {
@@ -49,6 +60,11 @@ pub struct Absent;
 
 impl<T: Blank> Blank for Present<T> {
     const BLANK: Self = Self(T::BLANK);
+
+    #[inline(always)]
+    fn is_known_blank(&self) -> bool {
+        self.0.is_known_blank()
+    }
 }
 
 /// A field that may be [`Absent`].

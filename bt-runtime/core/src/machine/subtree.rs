@@ -6,6 +6,9 @@ use crate::ControlFlowError;
 use core::marker::PhantomData;
 use core::ops::DerefMut;
 
+/// Only a small subtree is forced inline, or code could multiply at each level.
+const MAX_INLINED_NODES: usize = 48;
+
 /// The way from a tree's context to that of a subtree.
 pub trait Route<Cx: ?Sized> {
     type Inner: ?Sized;
@@ -44,7 +47,23 @@ impl<Cx: ?Sized> Route<Cx> for Direct {
         frame: &mut Frame<'_>,
         argument: u32,
     ) -> Reply {
-        run.run::<H, REQUEST>(kept, cx, host, frame, argument)
+        #[inline]
+        fn apart<S: Machine<Cx>, Cx: ?Sized, H: Host<Cx>, const REQUEST: u8>(
+            run: &mut S,
+            kept: &mut S::Kept,
+            cx: &mut Cx,
+            host: &mut H,
+            frame: &mut Frame<'_>,
+            argument: u32,
+        ) -> Reply {
+            run.run::<H, REQUEST>(kept, cx, host, frame, argument)
+        }
+
+        if const { S::TRAITS.nodes <= MAX_INLINED_NODES } {
+            run.run::<H, REQUEST>(kept, cx, host, frame, argument)
+        } else {
+            apart::<S, Cx, H, REQUEST>(run, kept, cx, host, frame, argument)
+        }
     }
 }
 

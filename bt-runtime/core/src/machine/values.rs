@@ -6,7 +6,11 @@ use crate::{ControlFlowError, Outcome};
 /// Drops the value of a success that nothing takes.
 #[inline]
 pub fn discard<T>(outcome: Outcome<T>) -> Outcome {
-    outcome.map(drop)
+    match outcome {
+        Outcome::Running => Outcome::Running,
+        Outcome::Success(_) => Outcome::Success(()),
+        Outcome::Failure(failure) => Outcome::Failure(failure),
+    }
 }
 
 /// The value in a slot that is known to be full.

@@ -252,6 +252,7 @@ impl<'a, 'h, 'f, 'c, C: Context> Acting<'a, 'h, 'f, 'c, C> {
         match flag {
             Flag::EventUsed => self.frame.input.is_event_used(),
             Flag::EventRead => self.frame.input.is_event_read(),
+            Flag::Quiet => self.frame.input.is_quiet,
             _ => *self.mode_place(flag),
         }
     }
@@ -267,7 +268,6 @@ impl<'a, 'h, 'f, 'c, C: Context> Acting<'a, 'h, 'f, 'c, C> {
     fn mode_place(&mut self, flag: Flag) -> &mut bool {
         let modes = &mut self.frame.modes;
         match flag {
-            Flag::Quiet => &mut self.frame.input.is_quiet,
             Flag::Again => &mut modes.again,
             Flag::Keeps => &mut modes.keeps,
             Flag::Discards => &mut modes.discards,
@@ -276,7 +276,7 @@ impl<'a, 'h, 'f, 'c, C: Context> Acting<'a, 'h, 'f, 'c, C> {
             Flag::Waiting => &mut modes.waiting,
             Flag::Released => &mut modes.released,
             Flag::Parked => &mut modes.parked,
-            Flag::Local(_) | Flag::EventUsed | Flag::EventRead => corrupt(),
+            Flag::Local(_) | Flag::Quiet | Flag::EventUsed | Flag::EventRead => corrupt(),
         }
     }
 

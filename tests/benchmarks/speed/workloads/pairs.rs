@@ -6,16 +6,15 @@ use bt_runtime::prelude::*;
 
 #[derive(Default)]
 struct Unit {
-    needs: [u8; 6],
-    mode: u8,
+    /// The seventh is a mode, from 0 to 3.
+    needs: [u8; 8],
     checksum: u64,
 }
 
 impl World for Unit {
     fn sense(&mut self, inputs: u8) {
-        let [first, second, third, fourth, fifth] = [1, 2, 4, 8, 16].map(|bit| (inputs & bit) * (128 / bit));
-        self.needs = [first & second, second & third, third, fourth, fifth, first];
-        self.mode = inputs % 4;
+        // Few instructions, since they count towards both contenders.
+        self.needs = ((u64::from(inputs) * 0x0101_0101_0101_0101) & 0x0003_0310_0804_0201).to_le_bytes();
     }
 
     fn checksum(&self) -> u64 {
@@ -32,7 +31,7 @@ fn work(unit: &mut Unit, job: u8, #[state] ticks: &mut u8) -> Status {
 
 #[condition]
 fn needs(unit: &Unit, need: usize) -> bool {
-    unit.needs[need] > 50
+    unit.needs[need] > 0
 }
 
 const REST: Duration = Duration::from_millis(30);
@@ -41,12 +40,12 @@ const PATIENCE: Duration = Duration::from_millis(50);
 bt! {
     tree SixGuards(unit: Unit) {
         selector {
-            guard(unit.needs[0] > 50, observer_abort = both) { work(1) }
-            guard(unit.needs[1] > 50, observer_abort = both) { work(2) }
-            guard(unit.needs[2] > 50, observer_abort = both) { work(3) }
-            guard(unit.needs[3] > 50, observer_abort = both) { work(4) }
-            guard(unit.needs[4] > 50, observer_abort = both) { work(5) }
-            guard(unit.needs[5] > 50, observer_abort = both) { work(6) }
+            guard(unit.needs[0] > 0, observer_abort = both) { work(1) }
+            guard(unit.needs[1] > 0, observer_abort = both) { work(2) }
+            guard(unit.needs[2] > 0, observer_abort = both) { work(3) }
+            guard(unit.needs[3] > 0, observer_abort = both) { work(4) }
+            guard(unit.needs[4] > 0, observer_abort = both) { work(5) }
+            guard(unit.needs[5] > 0, observer_abort = both) { work(6) }
             work(7)
         }
     }
@@ -62,14 +61,14 @@ bt! {
     }
 
     tree Modes(unit: Unit) {
-        switch(unit.mode, reactive) { 0 => work(1), 1 => work(2), 2 => work(3), _ => work(4) }
+        switch(unit.needs[6], reactive) { 0 => work(1), 1 => work(2), 2 => work(3), _ => work(4) }
     }
 
     tree Utility(unit: Unit) {
         utility_selector(reactive) {
             #[score = unit.needs[2]] work(1);
-            #[score = unit.needs[3] / 2] work(2);
-            #[score = 30] work(3)
+            #[score = unit.needs[3] / 4] work(2);
+            #[score = 1] work(3)
         }
     }
 
@@ -81,7 +80,7 @@ bt! {
     }
 
     tree Errand(unit: Unit) {
-        selector { timeout(PATIENCE) { work(unit.mode * 2) } wait(REST) }
+        selector { timeout(PATIENCE) { work(unit.needs[6] * 2) } wait(REST) }
         work(1)
     }
 
@@ -114,17 +113,17 @@ impl Jobs {
 
 #[inline]
 fn six_guards(jobs: &mut Jobs, unit: &mut Unit, _: Time) {
-    if unit.needs[0] > 50 {
+    if unit.needs[0] > 0 {
         jobs.run(unit, 1)
-    } else if unit.needs[1] > 50 {
+    } else if unit.needs[1] > 0 {
         jobs.run(unit, 2)
-    } else if unit.needs[2] > 50 {
+    } else if unit.needs[2] > 0 {
         jobs.run(unit, 3)
-    } else if unit.needs[3] > 50 {
+    } else if unit.needs[3] > 0 {
         jobs.run(unit, 4)
-    } else if unit.needs[4] > 50 {
+    } else if unit.needs[4] > 0 {
         jobs.run(unit, 5)
-    } else if unit.needs[5] > 50 {
+    } else if unit.needs[5] > 0 {
         jobs.run(unit, 6)
     } else {
         jobs.run(unit, 7)
@@ -149,7 +148,7 @@ fn reactive(jobs: &mut Jobs, unit: &mut Unit, _: Time) {
 
 #[inline]
 fn modes(jobs: &mut Jobs, unit: &mut Unit, _: Time) {
-    match unit.mode {
+    match unit.needs[6] {
         0 => jobs.run(unit, 1),
         1 => jobs.run(unit, 2),
         2 => jobs.run(unit, 3),
@@ -157,10 +156,9 @@ fn modes(jobs: &mut Jobs, unit: &mut Unit, _: Time) {
     };
 }
 
-/// No two scores are ever equal, unless both are beaten.
 #[inline]
 fn utility(jobs: &mut Jobs, unit: &mut Unit, _: Time) {
-    let [first, second, third] = [f64::from(unit.needs[2]), f64::from(unit.needs[3] / 2), 30.0];
+    let [first, second, third] = [f64::from(unit.needs[2]), f64::from(unit.needs[3] / 4), 1.0];
     if first >= second && first >= third {
         jobs.run(unit, 1)
     } else if second >= third {
@@ -231,7 +229,7 @@ fn errand(script: &mut Script, unit: &mut Unit, now: Time) {
         Stage::Resting(until) if now < until => return,
         Stage::Resting(_) | Stage::Last => return script.finish(unit, 1),
     };
-    if script.ends(unit, unit.mode * 2) {
+    if script.ends(unit, unit.needs[6] * 2) {
         script.finish(unit, 1);
     } else if now < deadline {
         script.stage = Stage::Trying(deadline);
@@ -253,7 +251,9 @@ fn pair<T: Tree<Unit> + Default + 'static, M: Default + 'static>(
     name: &str,
     by_hand: impl Fn(&mut M, &mut Unit, Time) + Copy + 'static,
 ) -> Workload {
-    alone(&format!("pair, {name}"), move || vec![agent("hand-written", M::default(), by_hand), ticked("tick", T::default())])
+    alone(&format!("pair, {name}"), move || {
+        vec![agent("hand-written", M::default(), by_hand), ticked("tick", T::default())]
+    })
 }
 
 pub fn workloads() -> Vec<Workload> {
