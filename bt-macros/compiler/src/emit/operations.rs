@@ -11,6 +11,7 @@ impl<'a> Emitter<'_, 'a> {
     pub(super) fn operation(&self, operation: &Op<'a>) -> TokenStream {
         let everything = code!(__run, __kept, __cx, __host, __frame);
         match operation {
+            Op::Rare => code!(__rt::cold();),
             Op::Fail => code!(__frame.fail();),
             Op::TimeOut => code!(__frame.time_out();),
             Op::Propagate => code!(if __H::PROPAGATES {

@@ -2,7 +2,7 @@
 
 use super::blocks::{self, Arm, Part, To};
 use super::{Emitter, names};
-use crate::ir::{BlockId, Case, ChildRequest, Exit, RegionId, Routine, RoutineId, SiteId, Usage};
+use crate::ir::{Block, BlockId, Case, ChildRequest, Exit, RegionId, Routine, RoutineId, SiteId, Usage};
 use crate::quoting::{always_inline, number};
 use proc_macro2::{Ident, TokenStream};
 use std::collections::BTreeSet;
@@ -70,7 +70,9 @@ impl<'a> Emitter<'_, 'a> {
         let returns = if matches!(form, Form::Acts | Form::Reads) { code!(__rt::Reply) } else { code!(()) };
         let parts = blocks::parts(&blocks);
         let flags = number(routine.flags);
-        let locals = (form == Form::Acts).then(|| code!(let __locals = &mut __rt::Locals::<#flags>::NEW;));
+        let has_locals = parts.len() > 1 || routine.flags > 0 || routine.blocks.iter().any(Block::sets_number);
+        let locals =
+            (form == Form::Acts && has_locals).then(|| code!(let __locals = &mut __rt::Locals::<#flags>::NEW;));
 
         let (body, pieces) = match &parts[..] {
             [whole] => (whole.body.clone(), code!()),

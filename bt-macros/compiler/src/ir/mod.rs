@@ -53,3 +53,11 @@ pub struct Block<'a> {
     pub operations: Vec<Op<'a>>,
     pub exit: Exit<BlockId>,
 }
+
+impl Block<'_> {
+    /// Whether it writes a [`Number`], as some block of a routine must if any reads one.
+    pub fn sets_number(&self) -> bool {
+        self.operations.iter().any(|operation| matches!(operation, Op::Set(..)))
+            || matches!(self.exit, Exit::Try { usage: Usage::Store(..), .. })
+    }
+}

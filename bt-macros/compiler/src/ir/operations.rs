@@ -8,6 +8,8 @@ use std::ops::Range;
 
 #[derive(Clone, Debug)]
 pub enum Op<'a> {
+    /// Does nothing, but says that few ticks come this way.
+    Rare,
     /// Makes the failure that follows a plain one.
     Fail,
     TimeOut,

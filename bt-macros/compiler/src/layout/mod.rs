@@ -190,6 +190,10 @@ impl<'a> Layout<'a> {
         (1..).map(StopId).zip(self.stops[&region].iter().copied())
     }
 
+    pub fn stop(&self, region: RegionId, stop: StopId) -> Option<Stop> {
+        self.stops.get(&region)?.get(stop.0.checked_sub(1)?).copied()
+    }
+
     /// The nodes at which a region's ticks can end.
     pub fn stopping_nodes(&self, region: RegionId) -> impl Iterator<Item = NodeId> {
         self.stops(region).filter(|(_, stop)| !stop.is_before).map(|(_, stop)| stop.node)

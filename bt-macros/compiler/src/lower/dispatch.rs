@@ -84,6 +84,10 @@ impl<'a> Lowering<'_, 'a> {
         let (Some(&first), Some(&last)) = (nodes.first(), nodes.last()) else { return };
         let (region, stops) =
             (self.layout[first].region, self.layout[first].reach().start..self.layout[last].stops.end);
+        // A kept place is never resumed. Without it, the test for a lone leaf tells rustc that it is not being entered.
+        let is_kept_place = |stop: &crate::layout::Stop| stop.is_before && !self.layout[stop.node].parks;
+        let skipped = self.layout.stop(region, stops.start).is_some_and(|stop| is_kept_place(&stop));
+        let stops = StopId(stops.start.0 + usize::from(skipped))..stops.end;
         if !stops.is_empty() {
             let past = self.flow.label("past");
             self.flow.jump_unless(Test::at(region, stops), past);

@@ -173,7 +173,8 @@ impl<'a> Lowering<'_, 'a> {
         let (entry, preemption) =
             (&self.layout[branch.id], self.unchecked_interruption(branch.selector, branch.id, Aim::Enter));
         // Nearly every look finds a false condition still false. One test then shows that, and that it is not running.
-        if entry.arms() && !self.layout[branch.id.first_child()].may_be_armed() {
+        let is_the_observer = entry.arms() && !self.layout[branch.id.first_child()].may_be_armed();
+        if is_the_observer {
             let (is_low, otherwise) =
                 (self.field(branch.id, Part::Arming).is(Query::Armed(Arming::Low)), self.flow.label("not_low"));
             self.flow.jump_unless(is_low, otherwise);
@@ -181,6 +182,7 @@ impl<'a> Lowering<'_, 'a> {
             self.flow.place(otherwise);
         }
         self.resume_if_among(&[branch.id]);
+        self.flow.run_all(is_the_observer.then_some(Op::Rare));
         self.go_on_interrupting(preemption);
         let look = self.call(RoutineId::Look(self.around_observers(branch.id)));
         self.flow.jump_unless(look.replies(Reply::Success), next);
@@ -206,6 +208,7 @@ impl<'a> Lowering<'_, 'a> {
 
         self.flow.place(passed);
         self.resume_if_among(&[branch.id]);
+        self.flow.run(Op::Rare);
         self.go_on_interrupting(preemption);
         self.jump_if_fired(branch.id, fired);
         self.stop_passing_over_if_closed(branch.id);

@@ -160,7 +160,7 @@ pub fn attempted<S: State, Cx: ?Sized, H: Host<Cx>, T>(
 }
 
 /// Evaluates a site. It gives `None` after an error.
-#[cfg_attr(not(debug_assertions), inline(always))]
+#[inline]
 #[allow(clippy::too_many_arguments, reason = "a routine passes on all that it has")]
 pub fn attempt<S: State, Cx: ?Sized, H: Host<Cx>, T>(
     site: site!((&mut S, &mut S::Kept, &mut Cx, &Input<'_>) -> Fallible<T>),

@@ -6,7 +6,7 @@ use crate::ControlFlowError;
 use core::marker::PhantomData;
 use core::ops::DerefMut;
 
-/// Only a small subtree is forced inline, or code could multiply at each level.
+/// Only a small subtree is inlined, or code could multiply at each level.
 const MAX_INLINED_NODES: usize = 48;
 
 /// The way from a tree's context to that of a subtree.
@@ -47,7 +47,7 @@ impl<Cx: ?Sized> Route<Cx> for Direct {
         frame: &mut Frame<'_>,
         argument: u32,
     ) -> Reply {
-        #[inline]
+        #[inline(never)]
         fn apart<S: Machine<Cx>, Cx: ?Sized, H: Host<Cx>, const REQUEST: u8>(
             run: &mut S,
             kept: &mut S::Kept,
