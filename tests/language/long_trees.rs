@@ -11,7 +11,7 @@ fn step(w: &mut World, #[state] rested: &mut bool) -> Status {
     if w.plain % 10 == 0 && !std::mem::replace(rested, true) { Status::Running } else { Status::Success }
 }
 
-/// Defines a tree with 600 steps, from ten. At two blocks a step, that is past `MAX_BLOCKS_WHOLE`.
+/// Defines a tree with 600 steps, from ten. At two labels a step, that is past `MAX_NESTING`.
 macro_rules! long_tree {
     (ten: $($ten:tt)*) => { long_tree!(fifty: $($ten)* $($ten)* $($ten)* $($ten)* $($ten)*); };
     (fifty: $($fifty:tt)*) => { long_tree!(quarter: $($fifty)* $($fifty)* $($fifty)*); };

@@ -11,7 +11,9 @@ use std::ops::Range;
 
 /// Going from part to part costs a few nanoseconds, so a routine stays whole for longer than a part may be.
 const MAX_BLOCKS_WHOLE: usize = 3000;
-const MAX_BLOCKS_PER_PART: usize = 800;
+const MAX_BLOCKS_PER_PART: usize = 600;
+/// rustc's parser overflows its stack at about 1,100.
+const MAX_NESTING: usize = 750;
 
 pub struct Block {
     pub label: String,
@@ -59,13 +61,19 @@ impl Exit {
 pub struct Part {
     pub blocks: Range<usize>,
     pub body: TokenStream,
+    nesting: usize,
 }
 
 /// If there are several parts, each takes the block to start at in `__to`, and returns a `ControlFlow` of the result
 /// or the next block.
 pub fn parts(blocks: &[Block]) -> Vec<Part> {
+    let whole = (blocks.len() <= MAX_BLOCKS_WHOLE).then(|| cut(blocks, 1));
+    let whole = whole.filter(|parts| parts[0].nesting <= MAX_NESTING);
+    whole.unwrap_or_else(|| cut(blocks, blocks.len().div_ceil(MAX_BLOCKS_PER_PART)))
+}
+
+fn cut(blocks: &[Block], count: usize) -> Vec<Part> {
     let mut entries = BTreeSet::new();
-    let count = if blocks.len() <= MAX_BLOCKS_WHOLE { 1 } else { blocks.len().div_ceil(MAX_BLOCKS_PER_PART) };
     let size = blocks.len().div_ceil(count);
     let mut has_loop = count > 1;
     for (from, block) in blocks.iter().enumerate() {
@@ -77,13 +85,13 @@ pub fn parts(blocks: &[Block]) -> Vec<Part> {
     let part = |start: usize| {
         let range = start..blocks.len().min(start + size);
         let writer = Writer { blocks, range: range.clone(), is_whole: count == 1, first_breaks: BTreeMap::new() };
-        let statements = writer.write(entries.range(range.clone()).copied());
+        let (statements, nesting) = writer.write(entries.range(range.clone()).copied());
         let body = match (has_loop, count > 1) {
             (false, _) => statements,
             (true, true) => code!('run: loop { #statements }),
             (true, false) => code!(let mut __to = 0; 'run: loop { #statements }),
         };
-        Part { body, blocks: range }
+        Part { body, nesting, blocks: range }
     };
     (0..blocks.len()).step_by(size).map(part).collect()
 }
@@ -103,33 +111,37 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    fn write(mut self, entries: impl Iterator<Item = usize>) -> TokenStream {
+    /// The statements, and how deep their labelled blocks nest.
+    fn write(mut self, entries: impl Iterator<Item = usize>) -> (TokenStream, usize) {
         let order: Vec<_> = self.range.clone().filter(|&index| bare_return(self.blocks, index).is_none()).collect();
         let first = order.first().copied();
-        // Finished statements, each with the index of the first block in it.
-        let mut statements: Vec<(usize, TokenStream)> = Vec::new();
+        // Finished statements, each with the index of the first block in it, and its depth.
+        let mut statements: Vec<(usize, usize, TokenStream)> = Vec::new();
         let later = entries.filter(|&entry| Some(entry) != first).map(|entry| {
             let (index, jump) = (number(entry), self.jump(first.unwrap_or(0), &To::Block(entry), None));
             code!(#index => { #jump })
         });
         let later: TokenStream = later.collect();
-        let Some(first) = first else { return code!(match __to { #later _ => __rt::corrupt() }) };
+        let Some(first) = first else { return (code!(match __to { #later _ => __rt::corrupt() }), 0) };
         if !later.is_empty() {
             let start = number(first);
-            statements.push((first, code!(if __to != #start { __rt::cold(); match __to { #later _ => {} } })));
+            statements.push((first, 0, code!(if __to != #start { __rt::cold(); match __to { #later _ => {} } })));
         }
         for (position, &index) in order.iter().enumerate() {
             if let Some(&source) = self.first_breaks.get(&index) {
-                let outside = statements.partition_point(|(start, _)| *start < source);
-                let is_inside_one = statements.get(outside).is_none_or(|(start, _)| *start > source);
+                let outside = statements.partition_point(|(start, ..)| *start < source);
+                let is_inside_one = statements.get(outside).is_none_or(|(start, ..)| *start > source);
                 let inside = statements.split_off(outside - usize::from(is_inside_one));
-                let (start, label, inside) = (inside[0].0, self.label(index), inside.into_iter().map(|(_, code)| code));
-                statements.push((start, code!(#label: { #(#inside)* })));
+                let (start, depth) =
+                    (inside[0].0, inside.iter().fold(0, |deepest, (_, depth, _)| deepest.max(depth + 1)));
+                let (label, inside) = (self.label(index), inside.into_iter().map(|(.., code)| code));
+                statements.push((start, depth, code!(#label: { #(#inside)* })));
             }
             let (code, exit) = (&self.blocks[index].code, self.exit(index, order.get(position + 1).copied()));
-            statements.push((index, code!(#code #exit)));
+            statements.push((index, 0, code!(#code #exit)));
         }
-        statements.into_iter().map(|(_, code)| code).collect()
+        let nesting = statements.iter().fold(0, |deepest, &(_, depth, _)| deepest.max(depth));
+        (statements.into_iter().map(|(.., code)| code).collect(), nesting)
     }
 
     fn label(&self, block: usize) -> syn::Lifetime {
