@@ -79,7 +79,7 @@ fn the_value_is_the_winners() {
 fn an_armed_guard_under_them_does_not_abort() {
     let mut tree = tree!(w {
         utility_selector {
-            #[score = 2] guard(bb_key_equals(w.a, true), observer_abort = both) { say("urgent") }
+            #[allow(deprecated)] #[score = 2] guard(bb_key_equals(w.a, true), observer_abort = both) { say("urgent") }
             #[score = 1] act("a", "R")
         }
     });

@@ -75,16 +75,19 @@ impl Emitter<'_, '_> {
         code_at!(tree.span()=> <#tree as __rt::Compiled>::State)
     }
 
-    /// The `Route` from this tree's context to that of a subtree.
+    /// The first two generic arguments of a call of a subtree: the `Route` from this tree's context to its, and its state.
     pub(super) fn route(&self, id: NodeId) -> TokenStream {
         let (tree, state) = (self.node_alias(id), self.subtree_state(id));
-        let Some(derefs) = self.derefs(&state) else { return code!(__rt::Direct) };
+        let Some(derefs) = self.derefs(&state) else {
+            let context = &self.tree.context.ty;
+            return code_at!(self.layout[id].node.span=> __rt::Direct, <#state as __rt::Fits<#context>>::State);
+        };
         let route = self.declare_alias(
             format!("route {tree}"),
             || ident!("{tree}_route"),
             |name| code!(type #name = __rt::RouteOf<{ #derefs }>;),
         );
-        code!(#route)
+        code!(#route, _)
     }
 
     /// How many `Deref`s lead to a context in which a subtree runs. It is out of range if none do.

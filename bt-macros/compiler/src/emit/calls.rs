@@ -46,7 +46,8 @@ impl Emitter<'_, '_> {
                 let Some(witness) = self.witness(site) else {
                     return code!(__rt::act::<#counter, _, _>(Self::#name, #node, #everything));
                 };
-                let result = code!(__rt::catch(|| Self::#name(__run, __kept, __cx, &__frame.input, __rt::Why::Resume #witness)));
+                let result =
+                    code!(__rt::catch(|| Self::#name(__run, __kept, __cx, &__frame.input, __rt::Why::Resume #witness)));
                 code!(__rt::acted::<#counter, _, _>(#result, #node, #everything))
             }
             Target::Control(site) => {
@@ -76,7 +77,7 @@ impl Emitter<'_, '_> {
                 let (run, kept) = (self.held_if_at(id, &code!(&mut)), self.place(id.field(Part::Subtree)));
                 let ask = |arguments| {
                     code_at!(self.layout[id].node.span=>
-                        __rt::ask_subtree::<#route, _, #context, _, { #request }>(#run, &mut #kept, __rt::Some(#arguments), #node, __cx, __host, __frame))
+                        __rt::ask_subtree::<#route, #context, _, { #request }>(#run, &mut #kept, __rt::Some(#arguments), #node, __cx, __host, __frame))
                 };
                 let Some(site) = site else { return ask(code!(__rt::None)) };
                 let (arguments, ask) = (self.attempt(site, Blame::Observes), ask(code!(__arguments)));
@@ -118,15 +119,15 @@ impl Emitter<'_, '_> {
         match request {
             Request::Step | Request::Halt => {
                 let run = self.held(id, &code!(&mut));
-                code_at!(span=> __rt::call_subtree::<#route, _, #context, _, { #constant }>(#run, &mut #kept, #argument, #node, __cx, __host, __frame))
+                code_at!(span=> __rt::call_subtree::<#route, #context, _, { #constant }>(#run, &mut #kept, #argument, #node, __cx, __host, __frame))
             }
             Request::Look | Request::Admits | Request::Opens => {
                 let run = self.held_if_at(id, &code!(&mut));
-                code_at!(span=> __rt::ask_subtree::<#route, _, #context, _, { #constant }>(#run, &mut #kept, __rt::None, #node, __cx, __host, __frame))
+                code_at!(span=> __rt::ask_subtree::<#route, #context, _, { #constant }>(#run, &mut #kept, __rt::None, #node, __cx, __host, __frame))
             }
             Request::Wake | Request::WakeArmed => {
                 let (run, is_armed) = (self.held_if_at(id, &code!(&)), request == Request::WakeArmed);
-                code_at!(span=> __rt::wake_subtree::<#route, _, #context, #is_armed>(#run, &#kept, __cx, __schedule))
+                code_at!(span=> __rt::wake_subtree::<#route, #context, #is_armed>(#run, &#kept, __cx, __schedule))
             }
             Request::Protection => {
                 let run = self.held(id, &code!(&));

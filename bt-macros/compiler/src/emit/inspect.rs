@@ -57,7 +57,7 @@ impl Emitter<'_, '_> {
                 let (route, run, kept) =
                     (self.route(id), self.held_if_at(id, &code!(&)), self.place(id.field(Part::Subtree)));
                 let (is_active, context) = (self.is_active(entry.region), &self.tree.context.ty);
-                code_at!(entry.node.span=> __rt::inspect_subtree::<#route, _, #context>((#run).filter(|_| #is_active), &#kept, #node, __cx, __inspector);)
+                code_at!(entry.node.span=> __rt::inspect_subtree::<#route, #context>((#run).filter(|_| #is_active), &#kept, #node, __cx, __inspector);)
             }
             Kind::Guard(guard) if guard.observes() => {
                 let is_signalled = self.is_signalled(id, &guard.uses());

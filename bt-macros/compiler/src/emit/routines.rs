@@ -77,11 +77,18 @@ impl<'a> Emitter<'_, 'a> {
         let (body, pieces) = match &parts[..] {
             [whole] => (whole.body.clone(), code!()),
             _ => {
-                let (mut parameters, mut arguments) = (parameters.clone(), form.arguments(&code!(__argument)));
-                parameters.extend(locals.as_ref().map(|_| code!(, __locals: &mut __rt::Locals<#flags>)));
-                arguments.extend(locals.as_ref().map(|_| code!(, __locals)));
-                let signature =
-                    code!(#generics(#parameters, mut __to: __rt::u32) -> __rt::ControlFlow<#returns, __rt::u32>);
+                let mut arguments = form.arguments(&code!(__argument));
+                // One parameter for both, since clippy allows seven.
+                let (mut last, mut ty, mut given) = (code!(mut __to), code!(__rt::u32), code!(__to));
+                if locals.is_some() {
+                    (last, ty, given) = (
+                        code!((__locals, #last)),
+                        code!((&mut __rt::Locals<#flags>, #ty)),
+                        code!((&mut *__locals, #given)),
+                    );
+                }
+                arguments.extend(code!(, #given));
+                let signature = code!(#generics(#parameters, #last: #ty) -> __rt::ControlFlow<#returns, __rt::u32>);
                 in_parts(&name, &parts, &signature, &arguments)
             }
         };
@@ -109,7 +116,7 @@ fn in_parts(
     let body = code! {
         let mut __to = 0;
         loop {
-            let __next = match __to { #(#starts..#ends => Self::#names(#arguments, __to),)* _ => __rt::corrupt() };
+            let __next = match __to { #(#starts..#ends => Self::#names(#arguments),)* _ => __rt::corrupt() };
             match __next {
                 __rt::ControlFlow::Continue(__block) => __to = __block,
                 __rt::ControlFlow::Break(__reply) => return __reply,

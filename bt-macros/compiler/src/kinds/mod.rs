@@ -8,6 +8,7 @@ use crate::ast::{After, Arm, Call, Cond, Guard, Manner, Node, Order, Pacing, Par
 use crate::diagnostics::Reported;
 use crate::tokens::Code;
 
+#[allow(clippy::large_enum_variant, reason = "a node is several times as large anyway")]
 pub enum Kind {
     /// The tree itself.
     Root,

@@ -65,7 +65,13 @@ pub fn controlled<S: State, Cx: ?Sized, H: Host<Cx>>(
 
 /// The same where there was no panic.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn conclude<S: State, Cx: ?Sized, H: Host<Cx>>(outcome: Option<Outcome>, node: u32, cx: &mut Cx, host: &mut H, frame: &mut Frame<'_>) -> Reply {
+pub fn conclude<S: State, Cx: ?Sized, H: Host<Cx>>(
+    outcome: Option<Outcome>,
+    node: u32,
+    cx: &mut Cx,
+    host: &mut H,
+    frame: &mut Frame<'_>,
+) -> Reply {
     match outcome {
         Some(outcome) => answer::<S, Cx, H>(outcome, node, cx, host, frame),
         None => Reply::Failure,

@@ -25,6 +25,15 @@ pub trait Route<Cx: ?Sized> {
     ) -> Reply;
 }
 
+/// Where no constant can check a subtree's context, each call names it through this. A mismatch is then one error.
+pub trait Fits<Cx: ?Sized> {
+    type State;
+}
+
+impl<S: Machine<Cx>, Cx: ?Sized> Fits<Cx> for S {
+    type State = S;
+}
+
 /// It leads through this many `Deref`s.
 pub struct RouteOf<const DEREFS: usize>;
 

@@ -473,6 +473,7 @@ impl<'a, C: Context> Writer<'_, '_, 'a, '_, C> {
                 let condition = Arc::clone(condition);
                 return self.by_test(believed, site.node, |believed| Op::Audit(Arc::clone(&condition), believed), next);
             }
+            Ir::Rare => return Ok(next),
             Ir::Fail => Op::Fail,
             Ir::TimeOut => Op::TimeOut,
             Ir::Propagate => Op::Propagate,

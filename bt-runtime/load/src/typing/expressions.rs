@@ -232,9 +232,10 @@ impl Checker<'_> {
             return self.refuse(access, "a tree file can index only an array, in a field or a binding");
         };
         match self.value(&access.index, Some(Primitive::Usize.ty()))?.kind {
-            Kind::Scalar(Scalar::Integer(index)) if index < length as i128 => {
-                Ok(Expr { ty, kind: Kind::Place(place.then(Step::Part(self.types.structure(array.ty).part, index as usize))) })
-            }
+            Kind::Scalar(Scalar::Integer(index)) if index < length as i128 => Ok(Expr {
+                ty,
+                kind: Kind::Place(place.then(Step::Part(self.types.structure(array.ty).part, index as usize))),
+            }),
             _ => self.refuse(&access.index, format!("expected a number below {length}, written out")),
         }
     }

@@ -169,7 +169,7 @@ impl Emitter<'_, '_> {
                 }
                 (Part::Subtree, _) => {
                     let (route, run) = (self.route(id.node), self.held_if_at(id.node, &code!(&mut)));
-                    Some(code_at!(entry.node.span=> __rt::note_subtree_signals::<#route, _, #context>(#run, &mut #place, __cx);))
+                    Some(code_at!(entry.node.span=> __rt::note_subtree_signals::<#route, #context>(#run, &mut #place, __cx);))
                 }
                 _ => None,
             }
