@@ -8,8 +8,8 @@ use crate::ast::Call;
 use crate::ir::NodeId;
 use crate::layout::{Access, Holder, Store, Use};
 use crate::quoting::{balanced, mention, number};
+use crate::tokens::Code;
 use crate::tokens::access::Reference;
-use crate::tokens::{Code, name_of};
 use proc_macro2::{Ident, TokenStream};
 
 /// What a leaf's site needs in order to lend bindings.
@@ -94,7 +94,7 @@ impl<'a> Emitter<'_, 'a> {
                 (Some(reference), Some((loan, store))) => {
                     let (slot, slot_mut, way_back) =
                         (self.slot(store), self.slot_mut(store), self.way_back(store, loan.access));
-                    let (name, projection) = (name_of(&loan.name), self.projection(loan, &reference));
+                    let (name, projection) = (self.name_if_moved(store, &loan.name), self.projection(loan, &reference));
                     loans.returns.extend(code!(#passing::take_back(#slot_mut, &mut #way_back);));
                     if reference.is_exclusive {
                         code_at!(span=> #passing::exclusive(#slot_mut, &mut #way_back, #name, #projection))

@@ -130,26 +130,28 @@ impl Emitter<'_, '_> {
 
     /// The place of a binding's value, for code that only reads it.
     fn read(&self, store: Store, variable: &Ident) -> TokenStream {
-        let (slot, name) = (self.slot(store), name_of(variable));
-        match self.shared_or_stored(store) {
-            None if !matches!(store, Store::Field(field) if self.layout.is_ever_moved(field)) => {
-                code!(*__rt::bound(#slot))
-            }
-            value => {
-                let value = value.unwrap_or(code!((#slot).as_ref()));
-                code!(*__rt::present(#value, #name))
-            }
-        }
+        let (slot, name) = (self.slot(store), self.name_if_moved(store, variable));
+        let is_moved = matches!(store, Store::Field(field) if self.layout.is_ever_moved(field));
+        let value = self.shared_or_stored(store).or(is_moved.then(|| code!((#slot).as_ref())));
+        value.map_or(code!(*__rt::bound(#slot)), |value| code!(*__rt::present(#value, #name)))
+    }
+
+    /// What `present` takes, for its error.
+    pub(super) fn name_if_moved(&self, store: Store, variable: &Ident) -> TokenStream {
+        let is_moved = matches!(store, Store::Field(field) if self.layout.is_ever_moved(field));
+        let name = name_of(variable);
+        if is_moved { code!(__rt::Some(#name)) } else { code!(__rt::None) }
     }
 
     /// Declares all the variables of a binding, if the node moves or changes one.
     fn take(&self, id: NodeId, field: FieldId, pattern: &Pattern) -> Option<TokenStream> {
         let (moved, changed) = (self.taken_by(id, field, Access::Move), self.taken_by(id, field, Access::Change));
-        let (place, name) = (self.place(field), name_of(moved.first().or(changed.first())?));
+        let (place, first) = (self.place(field), moved.first().or(changed.first())?);
         let mut declarations = if moved.is_empty() {
+            let name = self.name_if_moved(Store::Field(field), first);
             self.unpack(field, &pattern.by_mutable_reference(), &code!(*__rt::present(#place.as_mut(), #name)))
         } else {
-            let node = self.layout[id].node.name();
+            let (node, name) = (self.layout[id].node.name(), name_of(first));
             let unpacked = self.unpack(field, &pattern.written, &code!(__moved));
             let mention = mention_all(pattern);
             code!(let __rt::Some(__moved) = #place.take() else { return __rt::Erring::moved(#node, #name) }; #unpacked #mention)

@@ -159,7 +159,7 @@ impl<L, const ARGUMENT: usize> Passing<true, L, ARGUMENT> {
     pub fn shared<T, Part: ?Sized>(
         _: &Option<T>,
         way_back: &Present<Shared<T>>,
-        name: &str,
+        name: Option<&str>,
         part: fn(&T) -> &Part,
     ) -> Loan<T, Part>
     where
@@ -171,7 +171,7 @@ impl<L, const ARGUMENT: usize> Passing<true, L, ARGUMENT> {
     pub fn exclusive<T, Part: ?Sized>(
         slot: &mut Option<T>,
         way_back: &mut Present<Exclusive<T>>,
-        name: &str,
+        name: Option<&str>,
         part: fn(&mut T) -> &mut Part,
     ) -> LoanMut<T, Part>
     where

@@ -30,7 +30,7 @@ impl<L, const ARGUMENT: usize> Passing<false, L, ARGUMENT> {
     pub fn shared<'a, T, Part: ?Sized>(
         slot: &'a Option<T>,
         way_back: &'a impl Sharing<T>,
-        name: &str,
+        name: Option<&str>,
         part: impl FnOnce(&'a T) -> &'a Part,
     ) -> &'a Part {
         part(present(stored_or_shared(slot, way_back), name))
@@ -40,7 +40,7 @@ impl<L, const ARGUMENT: usize> Passing<false, L, ARGUMENT> {
     pub fn exclusive<'a, T, WayBack, Part: ?Sized>(
         slot: &'a mut Option<T>,
         _: &mut WayBack,
-        name: &str,
+        name: Option<&str>,
         part: impl FnOnce(&'a mut T) -> &'a mut Part,
     ) -> &'a mut Part {
         part(present(slot.as_mut(), name))

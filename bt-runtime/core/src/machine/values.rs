@@ -19,11 +19,15 @@ pub fn bound<T>(slot: &Option<T>) -> &T {
     slot.as_ref().unwrap_or_else(|| corrupt())
 }
 
-/// The value of a binding that may be moved or lent. The compiler's checks cannot see into subtrees, whose observers
-/// can take a run back to before a `move`.
-#[inline]
-pub fn present<T>(value: Option<T>, name: &str) -> T {
-    value.unwrap_or_else(|| absent(name))
+/// The value of a binding that may be lent. It has a `name` if it may be moved too: the compiler's checks cannot see
+/// into subtrees, whose observers can take a run back to before a `move`. For any other, no unwinding is compiled.
+#[inline(always)]
+pub fn present<T>(value: Option<T>, name: Option<&str>) -> T {
+    match (value, name) {
+        (Some(value), _) => value,
+        (None, Some(name)) => absent(name),
+        (None, None) => corrupt(),
+    }
 }
 
 #[cold]
