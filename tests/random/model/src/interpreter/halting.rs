@@ -137,6 +137,7 @@ impl Live<'_> {
         let step = if hook == Hook::Future {
             if is_first_call {
                 self.run.due = cx.stage.start_cleaning(id);
+                self.drop_future(cx);
             }
             if cx.stage.deliveries < self.run.due { Pending } else { Ready(cx.stage.finish_cleaning(id)) }
         } else {
