@@ -7,6 +7,7 @@ use crate::subject::for_each_tree;
 use crate::world::World;
 use bt_runtime::prelude::*;
 use std::task::{Poll, Waker};
+use test_model::additions::Addition;
 use test_model::scenario::{Call, Scenario};
 use test_model::stage::{Entry, Stage};
 use test_model::syntax::{self, FIELDS};
@@ -78,10 +79,17 @@ fn a_crowd_gives_each_agent_the_trace_of_being_ticked_every_time() {
     let (mut trees, mut skipped, mut set_back) = (0, 0, 0);
     for_each_tree(|subject, tree| {
         trees += 1;
+        // `halt` gives these the time of the last tick, which a crowd may have skipped.
+        let needs_time = tree.additions.has(Addition::Resume) || tree.additions.has(Addition::Try);
         subject.scenarios(4).try_for_each(|clock| {
             let in_time = |scenario: Scenario| {
                 let mut scenario = scenario.in_a_crowd(clock.steps.len(), tree.propagates);
-                scenario.steps.iter_mut().zip(&clock.steps).for_each(|(step, shared)| step.set_time(shared.millis()));
+                for (step, shared) in scenario.steps.iter_mut().zip(&clock.steps) {
+                    if needs_time && step.interruption.is_some() {
+                        step.interruption = Some(Call::Stop { millis: shared.millis() });
+                    }
+                    step.set_time(shared.millis());
+                }
                 scenario
             };
             let scenarios: Vec<_> = subject.scenarios(20).map(in_time).collect();

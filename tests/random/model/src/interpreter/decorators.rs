@@ -20,10 +20,9 @@ impl Live<'_> {
         if is_entering {
             self.run.deadline = Some(cx.duration(duration, scope)? + cx.now);
         }
+        let is_silent = scope.is_winding_down && !self.has_section_in_line();
         match self.tick_child(0, cx, scope) {
-            Pending if !scope.is_winding_down && !self.has_section() && self.is_overdue(cx) => {
-                Ready(Err(Cause::Timeout))
-            }
+            Pending if !is_silent && !self.has_section() && self.is_overdue(cx) => Ready(Err(Cause::Timeout)),
             outcome => outcome,
         }
     }

@@ -81,8 +81,13 @@ impl Live<'_> {
     }
 
     /// The scope inside a node that is ticked, which differs only while it winds down.
-    pub(super) fn winding(&self, cx: &Context, scope: &Scope) -> Scope {
-        Scope { paused_at: self.pause_time(cx.now, scope).filter(|_| scope.is_winding_down), ..scope.clone() }
+    pub(super) fn winding(&mut self, cx: &Context, scope: &Scope) -> Scope {
+        let paused_at = self.pause_time(cx.now, scope).filter(|_| scope.is_winding_down);
+        // Where there is more to halt than what is around the section, that halt has begun.
+        if paused_at.is_some() && !self.has_section_in_line() {
+            self.run.paused_at = self.run.paused_at.or(paused_at);
+        }
+        Scope { paused_at, ..scope.clone() }
     }
 
     /// When its time stands still from, if it keeps its place in this halt.
@@ -98,7 +103,7 @@ impl Live<'_> {
             {
                 None
             }
-            Kind::Sequence { manner: Manner::Resume, .. } => scope.paused_at.or(Some(now)),
+            Kind::Sequence { manner: Manner::Resume, .. } => self.run.paused_at.or(scope.paused_at).or(Some(now)),
             _ => scope.paused_at,
         }
     }

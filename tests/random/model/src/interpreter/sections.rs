@@ -15,6 +15,12 @@ impl Live<'_> {
             }
     }
 
+    /// Whether one does, with no parallel or control node on the way to it.
+    pub(super) fn has_section_in_line(&self) -> bool {
+        let is_section = self.node.is_sequence(Manner::Uninterruptible);
+        self.has_section() && (is_section || !self.node.forks() && self.children.iter().any(Self::has_section_in_line))
+    }
+
     /// Whether its observers look in this tick.
     pub(super) fn may_look(&self, scope: &Scope, arrival: Arrival) -> bool {
         arrival == Arrival::Continuing && !scope.skips_observers && !self.children.iter().any(Self::has_section)
