@@ -133,3 +133,20 @@ fn children_that_clean_up_side_by_side_each_get_the_event() {
     assert!(tree.process(&mut w, Time::ZERO, &'e').is_failure());
     assert_eq!(w.drain(), "e e");
 }
+
+#[test]
+fn an_observer_notices_that_a_binding_is_bound_afresh() {
+    let sequence = tree!(w {
+        sequence(reactive) {
+            let limit: i32 = value(w.plain);
+            guard(bb_key_greater(w.hp, limit), observer_abort = self) { act("x", "R") }
+        }
+    });
+    check(sequence, ["hp=2 @0 -> +x R", "plain=2 @1 -> !x F"]);
+    let switch = tree!(w {
+        switch(w.plain: i32, reactive) {
+            limit => guard(bb_key_greater(w.hp, limit), observer_abort = self) { act("x", "R") }
+        }
+    });
+    check(switch, ["hp=2 @0 -> +x R", "plain=2 @1 -> !x F"]);
+}

@@ -2,14 +2,15 @@
 
 use super::Lowering;
 use super::selectors::MIN_CACHED_OBSERVERS;
-use crate::ast::{Cond, Guard, KeyTest};
+use crate::ast::{Cond, Guard, KeyTest, Manner};
 use crate::ir::*;
 use crate::kinds::Kind;
+use crate::layout::Holder;
 use crate::tokens::{Code, mentions, name_of};
 use std::collections::BTreeSet;
 
 impl<'a> Lowering<'_, 'a> {
-    fn signals(&self, guard: &'a Guard) -> Signals<'a> {
+    fn signals(&self, id: NodeId, guard: &'a Guard) -> Signals<'a> {
         let context = name_of(&self.layout.tree.context.name);
         let can_drift = |code: &Code| code.has_calls() || mentions(code.raw()).contains(&context);
         // An `observe` list is trusted to cover whatever brings no signals of its own.
@@ -34,12 +35,25 @@ impl<'a> Lowering<'_, 'a> {
                 Cond::Rust(_) | Cond::Let(_) | Cond::Not(_) | Cond::All(_) | Cond::Any(_) => has_gaps = true,
             }
         }
-        Signals { sources, is_polled: has_gaps && !is_trusted || guard.polling_rate.is_some() }
+        let is_polled = has_gaps && !is_trusted || guard.polling_rate.is_some() || self.names_rebound(id, guard);
+        Signals { sources, is_polled }
+    }
+
+    /// Whether an observer names what a reactive node binds afresh, which happens with no signal.
+    fn names_rebound(&self, id: NodeId, guard: &Guard) -> bool {
+        self.layout.named(id, &guard.watched().uses()).iter().any(|bound| match bound.holder {
+            Holder::Field { owner, .. } => {
+                let owner = &self.layout[owner];
+                owner.manner() == Some(Manner::Reactive)
+                    || matches!(owner.node.kind, Kind::Switch { reactive: Some(_), .. })
+            }
+            Holder::Parameters | Holder::Untyped(_) => false,
+        })
     }
 
     /// Gives a guard the snapshots that it needs.
     pub(super) fn define_signals(&mut self, id: NodeId, guard: &'a Guard) {
-        let signals = self.signals(guard);
+        let signals = self.signals(id, guard);
         let parts = [(Part::Seen, !signals.is_polled), (Part::Retrigger, guard.retrigger.is_some())];
         for (part, _) in parts.into_iter().filter(|(_, is_needed)| *is_needed) {
             let site = self.signals_site(id, Purpose::Signals, signals.clone());
@@ -75,7 +89,7 @@ impl<'a> Lowering<'_, 'a> {
         }
         for id in layout.within(branch).filter(|&id| layout[id].arms()) {
             let Kind::Guard(guard) = &layout[id].node.kind else { return None };
-            let Signals { sources, is_polled } = self.signals(guard);
+            let Signals { sources, is_polled } = self.signals(id, guard);
             // A guard that is a whole branch has read its own sources by the time that the branch is passed.
             let can_be_read = id == branch || sources.iter().all(|source| source.is_plain(&layout.tree.context.name));
             if is_polled || guard.retry_after.is_some() || !can_be_read {
