@@ -4,7 +4,7 @@ use super::facts::Place;
 use super::time::Millis;
 use super::{Arrival, Context, Fact, Live, Phase, Scope};
 use crate::stage::{Cause, Entry, Outcome};
-use crate::syntax::{Cond, Guard, Kind, Manner, Span};
+use crate::syntax::{Cond, Expr, Guard, Kind, Manner, Node, Span};
 use std::task::Poll::Ready;
 use std::task::ready;
 
@@ -115,6 +115,19 @@ impl Live<'_> {
             self.observer = Observer::default();
             self.children.iter_mut().for_each(Self::disarm);
         }
+    }
+
+    /// Disarms the guards that name what `owner` has bound, now that it has ended.
+    pub(super) fn end_bindings(&mut self, owner: &Node) {
+        let is_owned = |name| match owner.kind {
+            Kind::Sequence { .. } => owner.children.iter().any(|child| child.is_bound && child.id == name),
+            Kind::Subtree { .. } => false,
+            _ => owner.id == name,
+        };
+        if self.observer.is_armed && self.node.exprs().into_iter().filter_map(Expr::name).any(is_owned) {
+            self.observer = Observer::default();
+        }
+        self.children.iter_mut().for_each(|child| child.end_bindings(owner));
     }
 
     pub(super) fn has_armed_guard(&self) -> bool {

@@ -118,7 +118,7 @@ impl Live<'_> {
 
     fn drop_place(&mut self) {
         if self.phase == Phase::Paused && !self.node.is_sequence(Manner::Resume) {
-            (self.phase, self.run) = (Phase::Idle, Run::default());
+            self.clear();
             self.children.iter_mut().for_each(Self::drop_place);
         }
     }
@@ -174,6 +174,11 @@ impl Live<'_> {
             _ => {}
         }
         self.drop_future(cx);
+        self.clear();
+    }
+
+    fn clear(&mut self) {
+        self.end_bindings(self.node);
         (self.phase, self.run) = (Phase::Idle, Run::default());
     }
 
