@@ -162,6 +162,7 @@ fn a_hook_sees_the_generics_of_its_action() {
         Status::Running
     }
     #[action(on_halt = cancel::<T>, on_exit = count::<N>)]
+    #[allow(clippy::extra_unused_type_parameters, reason = "only its hook needs it")]
     fn orders<T, const N: usize>(_: &World) -> Status {
         Status::Running
     }

@@ -11,6 +11,7 @@ mod events;
 mod exit_hooks;
 mod guards;
 mod halting;
+mod large_states;
 mod leaves;
 mod let_conditions;
 mod long_trees;

@@ -66,7 +66,7 @@ fn a_guard_shows_what_each_operand_reads_on_entry_and_in_each_look() {
 fn other_nodes_with_conditions_show_them_too() {
     let mut tree = traced!(w {
         hurt(1);
-        decision(matches!(*w.target, None)) { wait_until(w.log.len() <= w.plain as usize) }
+        decision(matches!(*w.target, None | Some(-1))) { wait_until(w.log.len() <= w.plain as usize) }
         switch(w.plain) { 0 => success, _ => failure }
     });
     let expected = [
@@ -141,7 +141,7 @@ fn what_has_no_debug_is_left_out_and_types_are_inferred_as_ever() {
     }
     bt! {
         tree Crack(vault: Vault) {
-            let secret = open(Default::default(), 1, |text| text.len() == 1, &vec![vault.tries]);
+            let secret = open(Default::default(), 1, |text| text.len() == 1, &[vault.tries].to_vec());
             condition(vault.secret == secret && ({ vault.header.1 }) == u32::from(vault.tries))
         }
     }

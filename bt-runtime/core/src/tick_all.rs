@@ -12,6 +12,8 @@ use core::mem;
 const CHUNK: usize = 2048;
 /// A branch predictor learns a smaller crowd by heart.
 const MIN_GROUPED_AGENTS: usize = 2048;
+/// A larger crowd comes from main memory, which is quick only in order.
+const MAX_CROWD_BYTES: usize = 24 << 20;
 const CACHE_LINE: usize = 64;
 /// Larger agents lose more to cache misses, when visited out of order, than they gain.
 const MAX_GROUPED_BYTES: usize = 2 * CACHE_LINE;
@@ -49,7 +51,8 @@ pub fn tick_crowd<T, Cx, Event>(
 ) where
     T: Compiled + Tree<Cx, T::Value, Event>,
 {
-    let is_small_enough = size_of::<T>() + size_of::<Cx>() <= MAX_GROUPED_BYTES;
+    let is_small_enough = size_of::<T>() + size_of::<Cx>() <= MAX_GROUPED_BYTES
+        && size_of_val(trees) + size_of_val(contexts) <= MAX_CROWD_BYTES;
     if is_small_enough && trees.len() == contexts.len() && is_out_of_step(trees) {
         tick_grouped(trees, contexts, now, ended);
     } else {

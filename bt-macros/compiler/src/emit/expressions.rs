@@ -142,12 +142,12 @@ impl Emitter<'_, '_> {
             Query::Bit => {
                 let (byte, shift) = self.bits.byte(field);
                 let mask = mask(1, shift);
-                code!((#byte & #mask == 0))
+                code!((0 == #byte & #mask))
             }
             Query::Armed(arming) => {
                 let (byte, shift) = self.bits.byte(field);
                 let (mask, bits) = (mask(3, shift), arming_bits(*arming, shift));
-                code!((#byte & #mask == #bits))
+                code!((#bits == #byte & #mask))
             }
             Query::Stage(stage) => {
                 let stage = names::variant("Stage", stage);

@@ -123,7 +123,7 @@ impl Emitter<'_, '_> {
             #[inline]
             fn #name<#host>(__run: &mut __State, #surroundings, __why: __rt::Why) -> __rt::Controlled {
                 let __why = if #counter.index() == #stop { __why } else { __rt::enter_control(&mut #counter, #variant)? };
-                let #variant(mut __state) = __rt::replace(&mut #counter, #idle::Idle) else { __rt::corrupt() };
+                let #variant(mut __state) = __rt::exchange(&mut #counter, #idle::Idle) else { __rt::corrupt() };
                 let mut __remembered = __rt::replace(&mut #memory, __rt::Blank::BLANK);
                 let __result = __rt::control::<_, _, _, #node, #length>(__run, __kept, __cx, __host, __frame, #label, __why, |#cx, __children, __input| {
                     #mention

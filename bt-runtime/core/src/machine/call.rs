@@ -193,7 +193,7 @@ pub fn attempt_signals<S: State, Cx: ?Sized, H: Host<Cx>, T>(
     frame: &mut Frame<'_>,
 ) -> Option<T> {
     let waker = frame.input.given_waker();
-    attempted::<S, Cx, H, T>(catch(&mut || site(run, kept, cx, waker)), blame, node, cx, host, frame)
+    attempted::<S, Cx, H, T>(catch(|| site(run, kept, cx, waker)), blame, node, cx, host, frame)
 }
 
 /// The same for a site that is asked about the last failure.

@@ -127,7 +127,7 @@ pub fn peek<S, K, Cx: ?Sized, T: Stamps>(
     cx: &Cx,
     waker: Option<&Waker>,
 ) -> Signals<T> {
-    if let Ok(Ok(signals)) = catch(&mut || read(run, kept, cx, waker)) { signals } else { Signals::UNREADABLE }
+    if let Ok(Ok(signals)) = catch(|| read(run, kept, cx, waker)) { signals } else { Signals::UNREADABLE }
 }
 
 /// Adds what an observer that has no signals waits for.

@@ -128,15 +128,20 @@ pub fn either_mut<'a, T>(first: &'a mut impl Maybe<T>, second: &'a mut impl Mayb
     first.get_mut().or(second.get_mut()).unwrap_or_else(|| corrupt())
 }
 
+/// `mem::replace`, for a counter.
+#[inline(always)]
+pub fn exchange<T>(place: &mut T, mut value: T) -> T {
+    // `replace` copies an enum from the byte after its tag, and the next load stalls on those unaligned stores.
+    // `swap` copies words, but all of them.
+    if const { size_of::<T>() > 256 } {
+        return core::mem::replace(place, value);
+    }
+    core::mem::swap(place, &mut value);
+    value
+}
+
 /// Overwrites a place whose value needs no drop, such as an idle counter. That spares the test.
 #[inline(always)]
-pub fn put_back<T>(place: &mut T, mut value: T) {
-    // `replace` copies an enum from the byte after its tag, and the next tick stalls on those unaligned stores.
-    // `swap` copies words, but all of them.
-    if const { size_of::<T>() <= 256 } {
-        core::mem::swap(place, &mut value);
-    } else {
-        value = core::mem::replace(place, value);
-    }
-    core::mem::forget(value);
+pub fn put_back<T>(place: &mut T, value: T) {
+    core::mem::forget(exchange(place, value));
 }

@@ -88,7 +88,6 @@ pub trait Entry<C: Context>: 'static {
 macro_rules! __leaf {
     ($types:expr, $context:ty, $leaf:ty) => {{
         use $crate::__private::{self as __load, machine as __rt};
-        #[allow(unused_imports, reason = "some leaves have all these methods")]
         use {__load::HidesFailure as _, __load::HidesNothing as _, __rt::Fallback as _};
 
         struct __Entry;

@@ -77,7 +77,7 @@ pub struct Blueprint<C: Context> {
     pub cells: Vec<NewCell>,
     pub stamps: usize,
     pub values: Vec<Ty>,
-    pub holders: Vec<fn() -> Box<dyn Holder<C>>>,
+    pub holders: Vec<NewHolder<C>>,
     pub subtrees: Vec<NewSubtree<C>>,
     /// Each with whether it outlives a run.
     pub fields: BTreeMap<FieldId, (Location, bool)>,
@@ -162,3 +162,5 @@ impl<C: Context> Store<C> {
         }
     }
 }
+
+pub type NewHolder<C> = fn() -> Box<dyn Holder<C>>;

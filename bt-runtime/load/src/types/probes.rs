@@ -30,10 +30,12 @@ pub struct Structure {
     pub split: fn(&mut dyn Slot, &mut [Stored]),
 }
 
+type ReadKey = fn(&dyn Any, &mut dyn FnMut(&dyn Any));
+
 #[derive(Clone, Copy)]
 pub struct KeyAccess {
     pub value: Find,
-    pub read: fn(&dyn Any, &mut dyn FnMut(&dyn Any)),
+    pub read: ReadKey,
     pub signal: ReadSignal,
 }
 
@@ -122,7 +124,6 @@ pub fn text(value: &dyn Any) -> &str {
 #[macro_export]
 macro_rules! __describe {
     ($types:expr, $ty:ty, $alias:expr) => {{
-        #[allow(unused_imports, reason = "some types lack nothing")]
         use $crate::__private::{Has, Lacks as _};
         let abilities = $crate::__private::Abilities {
             temporary: Has::<$ty>::TEMPORARY,

@@ -64,7 +64,7 @@ impl Checker<'_> {
         let fits =
             |ty: &Primitive| if is_negation { ty.is_signed() } else { ty.is_integer() || *ty == Primitive::Bool };
         let Some(ty) = operand.expr.ty.primitive().filter(fits).filter(|_| operand.references == 0) else {
-            return self.no_operator(written, &written.op, &written.expr, &operand);
+            return self.no_operator(written, written.op, &written.expr, &operand);
         };
         self.apply(written, if is_negation { Unary::Negate } else { Unary::Not }, operand.expr, ty)
     }
@@ -108,17 +108,17 @@ impl Checker<'_> {
     }
 
     pub(super) fn binary(&mut self, written: &syn::ExprBinary, hint: Option<Ty>) -> Checked<Expr> {
-        if let Some(operator) = arithmetic(&written.op) {
+        if let Some(operator) = arithmetic(written.op) {
             return self.calculation(written, operator, hint);
         }
-        if let Some(comparison) = comparison(&written.op) {
+        if let Some(comparison) = comparison(written.op) {
             let [left, right] = self.operands(written, None, Some)?;
-            self.comparable(&written.left, &left, &written.op, comparison)?;
+            self.comparable(&written.left, &left, written.op, comparison)?;
             self.comparable_with(&written.right, &left, &right, comparison)?;
             return Ok(Expr { ty: Ty::BOOL, kind: Kind::Comparison(comparison, Box::new([left.expr, right.expr])) });
         }
         if !matches!(written.op, BinOp::And(_) | BinOp::Or(_)) {
-            return self.refuse(&written.op, "a tree file cannot change anything: do that in an `#[action]`");
+            return self.refuse(written.op, "a tree file cannot change anything: do that in an `#[action]`");
         }
         let [left, right] = [&written.left, &written.right].map(|operand| self.value(operand, Some(Ty::BOOL)));
         Ok(Expr { ty: Ty::BOOL, kind: Kind::Lazy(matches!(written.op, BinOp::Or(_)), Box::new([left?, right?])) })
@@ -227,7 +227,7 @@ impl Checker<'_> {
         };
         let mut primitive = |operand: &Typed, at: &syn::Expr| match operand.expr.ty.primitive() {
             Some(ty) if works_on(ty) && operand.references == 0 => Ok(ty),
-            _ => self.no_operator(at, &written.op, at, operand),
+            _ => self.no_operator(at, written.op, at, operand),
         };
         let (ours, theirs) = (primitive(&left, &written.left), primitive(&right, &written.right));
         let ty = match (ours?, theirs?) {
