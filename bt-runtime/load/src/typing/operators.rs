@@ -108,10 +108,10 @@ impl Checker<'_> {
     }
 
     pub(super) fn binary(&mut self, written: &syn::ExprBinary, hint: Option<Ty>) -> Checked<Expr> {
-        if let Some(operator) = arithmetic(written.op) {
+        if let Some(operator) = arithmetic(&written.op) {
             return self.calculation(written, operator, hint);
         }
-        if let Some(comparison) = comparison(written.op) {
+        if let Some(comparison) = comparison(&written.op) {
             let [left, right] = self.operands(written, None, Some)?;
             self.comparable(&written.left, &left, written.op, comparison)?;
             self.comparable_with(&written.right, &left, &right, comparison)?;
