@@ -31,5 +31,9 @@ pub mod __private {
     pub use crate::{__describe as describe, __leaf as leaf, Context, Fields};
     pub use bt_core::machine;
     pub use std::any::Any;
-    pub use std::vec;
+
+    /// `vec!` crashes rustc 1.95 when it is expanded in a `no_std` crate that does not name `alloc`.
+    pub fn list<T, const N: usize>(items: [T; N]) -> Vec<T> {
+        items.into()
+    }
 }

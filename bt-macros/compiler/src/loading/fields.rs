@@ -50,7 +50,7 @@ fn implementations(item: &syn::DeriveInput) -> syn::Result<TokenStream> {
     let shape = if matches!(item.data, syn::Data::Struct(_)) {
         code!(Struct(#(#shapes)*))
     } else {
-        code!(Enum(__rt::load::vec![#(#shapes),*]))
+        code!(Enum(__rt::load::list([#(#shapes),*])))
     };
     let (indices, paths): (Vec<_>, Vec<_>) =
         variants.iter().enumerate().map(|(index, variant)| (number(index), &variant.path)).unzip();
@@ -114,7 +114,7 @@ impl<'a> Variant<'a> {
             syn::Fields::Unit => code!(Unit),
         };
         let name = &self.name;
-        code!(__rt::load::Variant { name: #name, form: __rt::load::Form::#form, fields: __rt::load::vec![#(#fields),*] })
+        code!(__rt::load::Variant { name: #name, form: __rt::load::Form::#form, fields: __rt::load::list([#(#fields),*]) })
     }
 
     /// The arms of `part`.

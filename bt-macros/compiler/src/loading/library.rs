@@ -50,7 +50,7 @@ fn list(input: ParseStream) -> syn::Result<TokenStream> {
         use __rt::load::HasNoScripts as _;
         bt_runtime::Library::<#context>::__new(#written, __rt::load::Scripts::<#context>::CALLEE, |__types| {
             #(#types;)*
-            __rt::load::vec![#(#callees),*]
+            __rt::load::list([#(#callees),*])
         })
     }))
 }

@@ -99,7 +99,7 @@ pub(crate) fn signature(
         impl __rt::load::Listed for #name {
             fn signature(__types: &mut __rt::load::Types) -> __rt::load::Signature {
                 __rt::load::Signature {
-                    parameters: __rt::load::vec![#(#parameters),*],
+                    parameters: __rt::load::list([#(#parameters),*]),
                     value: __rt::Some(#value),
                     event: #event,
                     as_hook: __rt::load::AsHook::#as_hook,
