@@ -110,7 +110,7 @@ pub mod prelude {
     pub use core::time::Duration;
     #[cfg(feature = "serde")]
     pub use {
-        crate::save::NoteSignals,
+        crate::save::{NoteSignals, VisitStored},
         serde::{Deserialize, Serialize},
     };
 

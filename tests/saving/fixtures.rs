@@ -1,9 +1,8 @@
 //! Saves that were written when the format was fixed. They must load for ever: never write them again.
 
-use crate::formats::{bytes, json, load_bytes};
+use crate::formats::{json, load_bytes};
 use crate::world::{World, busy, count, say};
 use bt_runtime::prelude::*;
-use serde_json::Value;
 
 pub const JSON: &str = include_str!("fixtures/version-1.json");
 pub const POSTCARD: &[u8] = include_bytes!("fixtures/version-1.postcard");
@@ -56,7 +55,7 @@ pub fn begin() -> (Fixture, World) {
     (tree, world)
 }
 
-fn finish(mut tree: Fixture) -> Vec<String> {
+pub fn finish(mut tree: Fixture) -> Vec<String> {
     let (_, mut world) = begin();
     world.plain = 1;
     (1..=8).map(|second| world.tick(&mut tree, second * 1000)).collect()
@@ -71,10 +70,14 @@ fn version_1_loads_and_runs_on() {
 }
 
 #[test]
-fn version_1_is_what_is_written() {
+fn version_1_migrates_to_what_is_written_now() {
     let (tree, _) = begin();
-    assert_eq!(json(&tree), JSON.parse::<Value>().unwrap());
-    assert_eq!(bytes(&tree), POSTCARD);
+    let mut expected = json(&tree);
+    // The parallel now also keeps the last error of a child, which it does not need once it has its `failure`.
+    expected["run"][1][1][1].as_object_mut().unwrap().remove("erred").unwrap();
+    for loaded in [serde_json::from_str(JSON).unwrap(), load_bytes::<Fixture>(POSTCARD).unwrap()] {
+        assert_eq!(json(&loaded).to_string(), expected.to_string());
+    }
 }
 
 #[test]

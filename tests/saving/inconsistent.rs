@@ -1,15 +1,14 @@
-//! Each rule that a save must keep, broken by hand. The checksum is taken out so that it does not hide them.
+//! Each rule that a save must keep, broken by hand. Both formats have the same rules, and format 1 is easier to write.
 
 use crate::fixtures::{Fixture, JSON};
-use crate::formats::{Saved, assert_says, json, refusal};
+use crate::formats::{Saved, assert_says, in_format_1, json, refusal};
 use crate::world::{World, busy, count};
 use bt_runtime::prelude::*;
 use bt_runtime::save::{self, SaveErrorKind};
 use serde_json::{Value, json};
 
 #[track_caller]
-fn assert_damaged<T: Saved>(mut save: Value, cause: &str) {
-    save["checksum"] = Value::Null;
+fn assert_damaged<T: Saved>(save: Value, cause: &str) {
     let error = refusal::<T>(&save);
     assert_eq!(error.kind(), SaveErrorKind::Damaged);
     assert_says(error, cause);
@@ -19,7 +18,7 @@ fn assert_damaged<T: Saved>(mut save: Value, cause: &str) {
 macro_rules! refuses {
     ($w:ident { $($nodes:tt)* }, $($state:tt => $cause:literal),+ $(,)?) => {{
         bt! { #[derive(Serialize, Deserialize)] tree Subject($w: World) { $($nodes)* } }
-        let mut save = json(&Subject::new());
+        let mut save = in_format_1(&Subject::new());
         $(
             save["state"] = json!($state);
             assert_damaged::<Subject>(save.clone(), $cause);
@@ -46,7 +45,7 @@ fn running_nodes_form_one_path_except_under_a_fork() {
         { "/0/0": { "running": true }, "/0/2/0": { "running": true } } => "has two children running",
         { "/0/2": { "running": true }, "/0/2/0": { "running": true } } => "has a `running` that it has no use for",
         { "/0": { "running": true } } => "cannot be the innermost node that runs",
-        { "/0/1": { "running": true } } => "cannot be the innermost node that runs",
+        { "/0/1": { "running": true } } => "is never left running",
         { "/0/0": { "running": false } } => "it can only be `true`",
     );
     refuses!(w { parallel_race { running; running } }, { "/0/1": { "running": true } } => "one of its children has ended");
@@ -105,7 +104,7 @@ fn pauses_and_orders_are_ones_that_a_run_makes() {
     fixture_refuses("/0/4", "pause", pause(2, "1"), "longer than the longest");
     fixture_refuses("/0/6", "order", json!([0, 1, 2]), "repeats a child");
     fixture_refuses("/0/6", "order", json!([3]), "names one that it does not have");
-    fixture_refuses("/0/6", "order", json!([0, 0, 0, 0]), "too many children");
+    fixture_refuses("/0/6", "order", json!([0, 0, 0, 0]), "repeats a child");
 }
 
 #[test]
@@ -146,7 +145,7 @@ fn a_subtree_keeps_the_same_rules() {
 #[test]
 fn the_outer_fields_are_all_there_once() {
     let save: Value = JSON.parse().unwrap();
-    for field in ["format_version", "identity", "state", "checksum"] {
+    for field in ["format_version", "identity", "state"] {
         let mut save = save.clone();
         save.as_object_mut().unwrap().remove(field);
         assert_says(refusal::<Fixture>(&save), &format!("missing field `{field}`"));

@@ -1,6 +1,6 @@
 //! Trees that between them have every kind of state.
 
-use crate::world::{World, count, in_turn, say, shaky, work};
+use crate::world::{World, count, in_turn, say, shaky, slow, work};
 use bt_runtime::prelude::*;
 
 bt! {
@@ -92,6 +92,46 @@ bt! {
     }
 
     #[derive(Serialize, Deserialize)]
+    pub tree Reactive(w: World) {
+        selector(reactive) {
+            guard(let Some(target): Option<u32> = *w.target, observer_abort = self) { slow(target) }
+            sequence(reactive) { condition(*w.a); let limit: u32 = value(w.plain); work(limit) }
+            utility_selector(reactive, polling_rate = 15ms) { #[score = w.plain] slow(3); #[score = 1.5] guard(*w.b) { work(4) } }
+            switch(w.plain: u32, reactive) { 0 => slow(5), other => decision(let 1: u32 = other) { work(6) } else { wait(10ms..40ms) } }
+            repeat_n(3, every = 25ms) { for_each(step: u32 in 0..=2, pause = 5ms..20ms) { work(step) } }
+        }
+    }
+
+    #[derive(Serialize, Deserialize)]
+    pub tree Resuming(w: World) {
+        selector {
+            guard(*w.a, observer_abort = both) { work(1) }
+            sequence(resume) {
+                let first = count;
+                timeout(90ms) { parallel { slow(2); { wait(30ms); Errand(first) }; sequence(uninterruptible) { work(3); wait(10ms) } } }
+                for_each(step: u32 in 0..first % 3, pause = 10ms) { Chore(step) }
+                say(first)
+            }
+        }
+    }
+
+    #[derive(Serialize, Deserialize)]
+    tree Chore(w: World, id: u32) { guard(!*w.b, observer_abort = self) { sequence(resume) { work(id); wait(25ms); slow(id) } } }
+
+    #[derive(Serialize, Deserialize)]
+    pub tree CleanUp(w: World) -> u32 {
+        parallel_race {
+            guard(!*w.a, observer_abort = self) {
+                let mut sum: u32 = value(0);
+                try { slow(1); action(sum += 1;); sequence(uninterruptible) { work(2); work(3) } } undo { work(sum) } finally { wait(15ms) }
+                yield sum
+            }
+            timeout(70ms) { try { slow(4) } finally { slow(5) } }
+            { in_turn { slow(6); finally(|w| w.note("finally")) { slow(7) } }; yield 0 }
+        }
+    }
+
+    #[derive(Serialize, Deserialize)]
     tree Alarmed(w: World) {
         guard(*w.a, observe = [w.a, w.alarm], observer_abort = lower_priority, retrigger) { work(2) }
     }
@@ -116,6 +156,9 @@ macro_rules! for_each_tree {
         $test(Observers::new);
         $test(Quiet::new);
         $test(Retriggers::new);
+        $test(|| Reactive::new().with_seed(7));
+        $test(Resuming::new);
+        $test(CleanUp::new);
     }};
 }
 

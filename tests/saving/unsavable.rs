@@ -1,6 +1,6 @@
 //! What has no saved form is an error while it runs, and no obstacle otherwise.
 
-use crate::formats::{FORMATS, Saved, assert_says, json, refusal};
+use crate::formats::{FORMATS, Saved, assert_says, in_format_1, json, refusal};
 use bt_runtime::prelude::*;
 use bt_runtime::save::{self, SaveErrorKind};
 
@@ -90,8 +90,8 @@ fn a_tree_that_only_contains_them_saves() {
 #[test]
 fn a_save_cannot_claim_that_one_runs() {
     fn claim<T: Saved>(tree: &T, state: serde_json::Value) -> SaveErrorKind {
-        let mut save = json(tree);
-        (save["state"], save["checksum"]) = (state, serde_json::Value::Null);
+        let mut save = in_format_1(tree);
+        save["state"] = state;
         refusal::<T>(&save).kind()
     }
     for path in ["/0/2", "/0/3", "/0/3/0"] {

@@ -1,10 +1,10 @@
 //! Users' values in a save, and the library's own types outside one.
 
-use crate::formats::{FORMATS, Format, assert_says, bytes, json, load_bytes, refusal};
+use crate::formats::{FORMATS, Format, json};
 use crate::world::{World, say};
 use bt_runtime::prelude::*;
-use bt_runtime::save::{self, RestoredError, Unchecked};
-use serde_json::json;
+use bt_runtime::save::{self, RestoredError};
+use serde_json::{Value, json};
 use std::collections::{HashMap, HashSet};
 
 /// A tree whose one parameter has this type. Its first tick gives the parameter back.
@@ -67,25 +67,65 @@ fn the_order_of_hash_tables_does_not_matter() {
 }
 
 #[test]
-fn floats_that_json_misreads_by_a_digit_pass_the_checksum() {
-    let mut dice = fastrand::Rng::with_seed(1);
-    let floats = std::iter::repeat_with(|| f64::from_bits(dice.u64(..))).filter(|float| float.is_finite());
-    for float in floats.take(2000) {
-        let held = Format::Json.round_trip(&holding!(f64, float)).tick(&mut (), Time::ZERO).success().unwrap();
-        assert!(held.to_bits().abs_diff(float.to_bits()) <= 8);
+fn infinity_survives_beside_what_only_some_formats_can_hold() {
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    #[serde(tag = "kind")]
+    enum Order {
+        Hold { radius: f32 },
+        Follow { leader: Option<Option<u8>>, at: std::net::Ipv4Addr },
     }
-    let tree = holding!((f64, f64), (1.5, 2.5));
-    for wrong in [json!([2.5, 1.5]), json!([1.500_001, 2.5]), json!([-1.5, 2.5])] {
-        let mut save = json(&tree);
-        save["state"]["/"]["arguments"][0] = wrong;
-        assert_says(serde_json::from_value(save).map(|other| [&tree, &other].len()).unwrap_err(), "checksum");
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    struct Plan {
+        best: f64,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        detours: Vec<u8>,
+        #[serde(flatten)]
+        order: Order,
+    }
+    for best in [1.5, f64::INFINITY] {
+        assert_survives!(Plan, Plan { best, detours: vec![], order: Order::Hold { radius: 2.0 } });
+        let order = Order::Follow { leader: Some(None), at: [10, 0, 0, 1].into() };
+        assert_survives!(Plan, Plan { best, detours: vec![1], order: order.clone() });
+    }
+}
+
+#[test]
+fn each_form_of_serdes_data_model_survives() {
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    enum Form {
+        Unit,
+        Newtype(i8),
+        Tuple(char, ()),
+        Struct { wide: (i128, u128), bytes: std::ffi::CString },
+    }
+    let forms = || {
+        let wide = Form::Struct { wide: (i128::MIN, u128::MAX), bytes: c"ab".into() };
+        (vec![Form::Unit, Form::Newtype(-128), Form::Tuple('é', ()), wide], f32::NEG_INFINITY)
+    };
+    assert_survives!((Vec<Form>, f32), forms());
+    assert_survives!(Value, (0..200).fold(json!(1), |inner, _| json!([inner])));
+}
+
+#[test]
+fn a_blackboard_keeps_a_number_that_is_not_finite() {
+    let mut board = Blackboard::<u32>::new();
+    for (key, number) in [("far", f64::INFINITY), ("low", f64::NEG_INFINITY), ("odd", f64::NAN), ("near", 1.5)] {
+        board.set_number(key, number);
+    }
+    for format in FORMATS {
+        let loaded = format.round_trip(&board);
+        assert_eq!(
+            ["far", "low", "odd", "near"].map(|key| format!("{:?}", *loaded[key])),
+            ["far", "low", "odd", "near"].map(|key| format!("{:?}", *board[key]))
+        );
     }
 }
 
 #[test]
 fn no_number_is_too_large_for_a_reader_that_uses_floats() {
     fn largest(value: &serde_json::Value) -> u64 {
-        let inside = value.as_object().into_iter().flat_map(|entries| entries.values()).map(largest).max();
+        let entries = value.as_object().into_iter().flat_map(|entries| entries.values());
+        let inside = entries.chain(value.as_array().into_iter().flatten()).map(largest).max();
         value.as_u64().or(inside).unwrap_or(0)
     }
     bt! {
@@ -101,45 +141,60 @@ fn no_number_is_too_large_for_a_reader_that_uses_floats() {
 }
 
 #[test]
-fn a_stored_type_can_gain_a_field_that_defaults_to_zero() {
+fn a_stored_type_evolves_in_serdes_own_ways() {
     #[derive(Clone, Serialize, Deserialize)]
     struct Route {
         stops: u8,
+        speed: f32,
+        gone: String,
+        leader: u32,
     }
-    let old = json(&holding!(Route, Route { stops: 3 }));
+    let old = holding!(Route, Route { stops: 3, speed: 0.5, gone: "soon".into(), leader: 4 });
     {
-        #[derive(Clone, Serialize, Deserialize)]
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
         struct Route {
-            #[serde(default)]
-            detours: Vec<u8>,
-            stops: u64,
+            #[serde(default = "seven")]
+            detours: u8,
+            #[serde(alias = "stops")]
+            halts: u64,
+            speed: f64,
+            leader: Option<u32>,
         }
-        let mut tree = holding!(Route, Route { detours: vec![1], stops: 0 });
-        assert!(!tree.is_running());
-        tree = serde_json::from_value(old).unwrap();
-        assert_eq!(tree.tick(&mut (), Time::ZERO).success().unwrap().stops, 3);
+        fn seven() -> u8 {
+            7
+        }
+        let new = holding!(Route, Route { detours: 0, halts: 0, speed: 0.0, leader: None });
+        for format in FORMATS {
+            let route = format.load_like(&old, &new).unwrap().0.tick(&mut (), Time::ZERO).success();
+            assert_eq!(route, Some(Route { detours: 7, halts: 3, speed: 0.5, leader: Some(4) }), "{format:?}");
+        }
     }
 }
 
 #[test]
-fn a_value_that_loads_as_another_must_be_unchecked() {
-    #[derive(Serialize, Deserialize)]
-    #[serde(from = "u32")]
-    struct Handle(u32);
+fn all_that_is_stored_can_be_visited_and_changed() {
+    #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+    struct Entity(u32);
 
-    impl From<u32> for Handle {
-        fn from(old: u32) -> Self {
-            Self(old + 100)
-        }
+    #[action(on_halt = |_: &mut World, _: &mut Entity| ())]
+    fn aim(w: &mut World, #[state] target: &mut Entity, #[memory] last: &mut Entity) -> Status {
+        w.note((target.0, last.0));
+        if target.0 == 0 { Status::Running } else { Status::Success }
     }
-
     bt! {
-        #[derive(Serialize, Deserialize)] tree Strict(w: World, handle: Handle) { say(handle.0) }
-        #[derive(Serialize, Deserialize)] tree Lenient(w: World, handle: Unchecked<Handle>) { say(handle.0.0) }
+        #[derive(Serialize, Deserialize)]
+        tree Squad(w: World, leader: Entity) {
+            let friend: Entity = value(Entity(2));
+            for_each(foe: Entity in [Entity(3), Entity(4)]) { Shoot(friend); say((leader.0, friend.0, foe.0)) }
+        }
+        #[derive(Serialize, Deserialize)]
+        tree Shoot(w: World, spare: Entity) { decision(spare.0 == 2) { aim; say(spare.0) } }
     }
-    assert_says(refusal::<Strict>(&json(&Strict::new(Handle(1)))), "checksum");
-    let mut tree: Lenient = load_bytes(&bytes(&Lenient::new(Unchecked(Handle(1))))).unwrap();
-    assert_eq!(World::default().tick(&mut tree, 0), "101 Success(())");
+    let (mut tree, mut world) = (Squad::new(Entity(1)), World::default());
+    world.tick(&mut tree, 0);
+    let mut tree = Format::Postcard.round_trip(&tree);
+    tree.visit_stored(|value| value.downcast_mut().into_iter().for_each(|Entity(id)| *id += 100));
+    assert_eq!(world.tick(&mut tree, 1), "(100, 100) 102 (101, 102, 103) (101, 102, 104) Success(())");
 }
 
 #[test]
@@ -215,7 +270,7 @@ mod derives {
 
 #[test]
 fn each_derive_works_alone() {
-    assert_eq!(json(&derives::WriteOnly::new("Ada"))["state"]["/"]["arguments"], json!(["Ada"]));
+    assert_eq!(json(&derives::WriteOnly::new("Ada"))["run"][1][0][1]["arguments"], json!([{ "plain": "Ada" }]));
     let mut walk = derives::Walk::new();
     walk.tick(&mut (), Time::ZERO);
     assert!(save::load::<derives::ReadOnly>(&json(&walk)).unwrap().is_running());

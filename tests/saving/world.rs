@@ -69,6 +69,24 @@ fn halted(w: &mut World, ticks: &mut u32) {
     w.note(("halted", *ticks));
 }
 
+/// As `work`, but halting it takes as many ticks as it has had, up to three.
+#[action(on_halt = winds_down)]
+pub fn slow(w: &mut World, id: u32, #[state] ticks: &mut u32) -> Outcome<u32> {
+    *ticks = 3.min(*ticks + 1);
+    w.note(("slow", id, *ticks));
+    match w.roll(8) {
+        0 => Outcome::Success(id),
+        1 => Outcome::Failure(Failure::new()),
+        _ => Outcome::Running,
+    }
+}
+
+fn winds_down(w: &mut World, ticks: &mut u32) -> Status {
+    *ticks = ticks.saturating_sub(1).min(2);
+    w.note(("winds down", *ticks));
+    if *ticks == 0 { Status::Success } else { Status::Running }
+}
+
 /// Never ends. Its state is private to this module.
 #[action]
 pub fn busy(w: &mut World, #[state] progress: &mut Progress) -> Status {

@@ -84,7 +84,7 @@ pub struct Label {
 }
 
 /// How a sequence stands to interruptions.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Manner {
     Plain,
     Reactive,

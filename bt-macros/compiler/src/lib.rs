@@ -24,6 +24,7 @@ pub mod lower;
 pub mod parse;
 mod reading;
 mod reads;
+pub mod saved;
 mod showing;
 pub mod source;
 #[cfg(test)]

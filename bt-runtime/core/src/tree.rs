@@ -6,8 +6,9 @@ use core::task::Waker;
 /// One agent's behavior tree. [`bt!`](crate::bt) implements this; it also works as `dyn Tree<Context>`.
 ///
 /// A tree of your own needs only the four required methods. A wrapper should also forward
-/// [`tick_with`](Tree::tick_with), [`process_with`](Tree::process_with), [`schedule`](Tree::schedule) and
-/// [`inherit_seed`](Tree::inherit_seed): the other methods lead to those, and nothing is lost on the way.
+/// [`tick_with`](Tree::tick_with), [`process_with`](Tree::process_with), [`schedule`](Tree::schedule),
+/// [`shift_time`](Tree::shift_time) and [`inherit_seed`](Tree::inherit_seed):
+/// the other methods lead to those, and nothing is lost on the way.
 /// One that forwards the simple methods instead keeps its waker and its events.
 pub trait Tree<Context: ?Sized, Value = (), Event = ()> {
     /// Takes one step. After a success or a failure, the next tick starts a new run.
@@ -113,6 +114,14 @@ pub trait Tree<Context: ?Sized, Value = (), Event = ()> {
         schedule.watch();
     }
 
+    /// Moves every deadline, cooldown and beat as if the clock had been set from `from` to `to`: what had two seconds
+    /// left at `from` has two seconds left at `to`. Use it for a clock that starts anew, or an agent that was frozen.
+    ///
+    /// Times that leaves, futures or scripts keep for themselves stay as they are. By default nothing is moved.
+    fn shift_time(&mut self, from: Time, to: Time) {
+        let _ = (from, to);
+    }
+
     /// Offers a seed from the tree around a `dyn(..)`, so that seeded runs repeat.
     ///
     /// A tree that draws random numbers and has no seed yet calls `draw` once. By default nothing is drawn.
@@ -192,6 +201,11 @@ macro_rules! forward {
                 Event: 'static,
             {
                 T::process_with(self, cx, step, event)
+            }
+
+            #[inline]
+            fn shift_time(&mut self, from: Time, to: Time) {
+                T::shift_time(self, from, to);
             }
 
             #[inline]

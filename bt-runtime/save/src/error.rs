@@ -18,18 +18,18 @@ pub enum SaveErrorKind {
     UnknownVersion,
     /// The save is of a tree with another name.
     OtherTree,
-    /// The tree's nodes have changed since the save was made.
+    /// The tree has changed in a way that the save cannot follow, or at all if that was asked for.
     Restructured,
-    /// The save cannot be read, fails its checksum, or describes a state that no run reaches.
+    /// The save cannot be read, or describes a state that no run reaches.
     Damaged,
 }
 
 impl SaveError {
-    pub(super) fn new(kind: SaveErrorKind, cause: impl Display) -> Self {
+    pub(crate) fn new(kind: SaveErrorKind, cause: impl Display) -> Self {
         Self { kind, cause: cause.to_string() }
     }
 
-    pub(super) fn damaged(cause: impl Display) -> Self {
+    pub(crate) fn damaged(cause: impl Display) -> Self {
         Self::new(SaveErrorKind::Damaged, cause)
     }
 

@@ -25,44 +25,25 @@
 
 extern crate alloc;
 
-// Saving takes a `Snapshot` of the machine, which checks that the state is one a run can reach.
-// Loading fills in a blank machine and takes a snapshot of that, so each rule is written once.
-mod checksum;
-mod consistency;
+mod compiled;
 mod error;
-mod failure;
-mod hash;
-mod identity;
-mod plan;
-mod protocol;
-mod read;
-mod records;
-mod running;
-mod signals;
-mod snapshot;
-mod source;
-mod stored;
-mod values;
-mod write;
+#[doc(hidden)]
+pub mod format;
+#[doc(hidden)]
+pub mod model;
 
+pub use compiled::{Loaded, NoteSignals, Saved, VisitStored, check};
 pub use error::{SaveError, SaveErrorKind};
-pub use failure::RestoredError;
-pub use signals::NoteSignals;
-pub use values::Unchecked;
+#[doc(inline)]
+pub use format::RestoredError;
+#[doc(inline)]
+pub use model::{Change, ChangeKind, Report};
 
-pub use protocol::{Loaded, Saved};
+use format::Edits;
+use serde::Deserializer;
 
 /// The version of the saved form that this library writes. It reads this one and all earlier ones.
-pub const FORMAT_VERSION: u32 = 1;
-
-/// Whether the tree can be saved as it stands.
-///
-/// # Errors
-///
-/// Names the node that cannot be saved, such as a running async action.
-pub fn check(tree: &impl Saved) -> Result<(), SaveError> {
-    write::Document::of(tree).map(drop)
-}
+pub const FORMAT_VERSION: u32 = 2;
 
 /// Loads a tree as `Deserialize` does, but says why a save is refused in a way that programs can test.
 ///
@@ -84,24 +65,38 @@ pub fn check(tree: &impl Saved) -> Result<(), SaveError> {
 ///
 /// # Errors
 ///
-/// If the save is of another version, tree or structure, or is damaged.
-pub fn load<'de, T: Loaded>(deserializer: impl serde::Deserializer<'de>) -> Result<T, SaveError> {
-    let refusal = read::Refusal::default();
-    read::tree(deserializer, &refusal).map_err(|error| refusal.take().unwrap_or_else(|| SaveError::damaged(error)))
+/// If the save is of another version or tree, or is damaged, or the tree has a new parameter.
+pub fn load<'de, T: Loaded>(deserializer: impl Deserializer<'de>) -> Result<T, SaveError> {
+    load_with_report(deserializer).map(|(tree, _)| tree)
+}
+
+/// [`load`], with a report of what an edit of the tree has restarted or dropped.
+///
+/// # Errors
+///
+/// As [`load`].
+pub fn load_with_report<'de, T: Loaded>(deserializer: impl Deserializer<'de>) -> Result<(T, Report), SaveError> {
+    compiled::load(deserializer, Edits::Allowed)
+}
+
+/// [`load`], but only into the tree as it was saved.
+///
+/// # Errors
+///
+/// As [`load`], and [`SaveErrorKind::Restructured`] if the tree or a subtree has been edited.
+pub fn load_unchanged<'de, T: Loaded>(deserializer: impl Deserializer<'de>) -> Result<T, SaveError> {
+    compiled::load(deserializer, Edits::Refused).map(|(tree, _)| tree)
 }
 
 /// What generated code calls.
 #[doc(hidden)]
 pub mod __private {
-    pub use super::plan::{Node, Plan, Role};
-    pub use super::protocol::{Load, Loaded, Save, Saved, Subtree, arguments, loaded, saved};
-    pub use super::read::deserialize;
-    pub use super::records::Facet;
-    pub use super::snapshot::Snapshot;
-    pub use super::source::{Read, Source};
-    pub use super::stored::{LoadSlot, Loadable, Savable, SaveSlot};
-    pub use super::write::serialize;
+    pub use super::compiled::*;
+    pub use super::format::{Read, Slot};
+    pub use super::model::{Facet, Facets, Manner, Node, Role};
+    pub use alloc::boxed::Box;
     pub use bt_core::signal::loading::{await_signals, note};
+    pub use core::any::Any;
     pub use erased_serde::Serialize as Erased;
     pub use serde::{Deserialize, Deserializer, Serialize, Serializer};
 }

@@ -49,7 +49,7 @@ pub enum BlackboardValue<Entity> {
     /// A string.
     String(String),
     /// A number.
-    Number(f64),
+    Number(#[cfg_attr(feature = "serde", serde(with = "crate::numbers"))] f64),
     /// A boolean.
     Bool(bool),
 }

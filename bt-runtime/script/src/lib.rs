@@ -15,6 +15,8 @@ mod feed;
 pub mod link;
 mod machine;
 mod node;
+#[cfg(feature = "serde")]
+mod numbers;
 mod registry;
 #[doc(hidden)]
 pub mod run;

@@ -250,6 +250,10 @@ where
         self.tree.schedule(cx, schedule);
     }
 
+    fn shift_time(&mut self, from: Time, to: Time) {
+        self.tree.shift_time(from, to);
+    }
+
     fn inherit_seed(&mut self, draw: &mut dyn FnMut() -> u64) {
         self.tree.inherit_seed(draw);
     }

@@ -72,6 +72,7 @@ impl Emitter<'_, '_> {
         let (propagates, listing) =
             (tree.attributes.propagates, self.features.load.then(|| crate::loading::listed_tree(tree)));
         let host = code!(&mut __rt::Plain::<#propagates>);
+        let (room, strays) = self.strays().unzip();
         let (outline, traits) = (self.outline(), self.traits_as_node());
         code! {
             #outline
@@ -108,7 +109,7 @@ impl Emitter<'_, '_> {
             impl __rt::Compiled for #name {
                 type State = __State;
                 type Value = #value;
-                type Root = __rt::Root<__State, __Kept, { __TRAITS.is_random as __rt::usize }>;
+                type Root = __rt::Root<__State, __Kept, { __TRAITS.is_random as __rt::usize }, #room>;
 
                 #[inline]
                 fn parts(&mut self) -> (&mut __State, &mut __Kept, &mut [[__rt::u8; 8]]) { self.root.parts() }
@@ -116,6 +117,7 @@ impl Emitter<'_, '_> {
                 fn state(&self) -> (&__State, &__Kept) { (&self.root.run, &self.root.kept) }
                 #[inline]
                 fn take_value(__run: &mut __State) -> #value { #take_value }
+                #strays
             }
 
             impl __rt::Leaf for #name {
@@ -157,6 +159,8 @@ impl Emitter<'_, '_> {
                 fn next_wake(&self, __cx: &#context) -> __rt::Wake { __rt::next_wake(self, __cx) }
                 #[inline]
                 fn schedule(&self, __cx: &#context, __schedule: &mut __rt::Schedule) { __rt::schedule(self, __cx, __schedule); }
+                #[inline]
+                fn shift_time(&mut self, __from: __rt::Time, __to: __rt::Time) { __rt::shift_time::<Self, #context>(self, __from, __to); }
                 #[inline]
                 fn inherit_seed(&mut self, __draw: &mut dyn __rt::FnMut() -> __rt::u64) { self.root.inherit_seed(__draw); }
             }

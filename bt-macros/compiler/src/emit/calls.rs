@@ -67,6 +67,7 @@ impl Emitter<'_, '_> {
                 let counter = names::counter_type(region);
                 code!(__rt::on_halt::<#counter, _, _>(#everything))
             }
+            Target::Renew(region) => self.renew(region),
             Target::CutShort(id) => {
                 let node = names::node_number(id);
                 code!(__rt::cut_short::<__State, _, _>(#node, __cx, __host, __frame))

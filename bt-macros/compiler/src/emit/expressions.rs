@@ -161,6 +161,7 @@ impl Emitter<'_, '_> {
                 let node = names::node_number(*node);
                 code!(__rt::halter(&#place).silences(#node))
             }
+            Query::Full if field.part == Part::Renewal => code!(__rt::is_renewing(&#place)),
             Query::Full => {
                 let value = self.shared_or_stored(Store::Field(field)).unwrap_or(place);
                 code!(#value.is_some())

@@ -44,6 +44,7 @@ impl Emitter<'_, '_> {
             })
         });
         let (hook, note_signals) = (self.hook(), self.note_signals());
+        let (shift_time, stray) = (self.shift_time(), self.stray_arm());
         let parents = self
             .program
             .routines
@@ -61,12 +62,12 @@ impl Emitter<'_, '_> {
                 fn run<#host, const __REQUEST: __rt::u8>(&mut self, #surroundings, __argument: __rt::u32) -> __rt::Reply {
                     #report
                     match __REQUEST {
-                        #arms
+                        #arms #stray
                         __rt::request::FORGET => __rt::forget(self, __kept, __cx, __host, __frame),
                         _ => __rt::request::otherwise(__REQUEST),
                     }
                 }
-                #hook #(#wakes)* #note_signals #forward_inspect
+                #hook #(#wakes)* #note_signals #shift_time #forward_inspect
             }
 
             #(#parents)*

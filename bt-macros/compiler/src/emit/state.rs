@@ -90,6 +90,7 @@ impl Emitter<'_, '_> {
     pub(super) fn condition_of(part: Part) -> Option<TokenStream> {
         match part {
             Part::Error => Some(code!(__CAN_ERR)),
+            Part::Renewal => Some(code!(__RENEWS)),
             Part::Stage | Part::Halter | Part::HeldFailure => Some(code!(__LINGERS)),
             _ => None,
         }
@@ -123,6 +124,7 @@ impl Emitter<'_, '_> {
             Part::Error => code!(__rt::Option<__rt::ControlFlowError>),
             Part::Deadline | Part::ReadyAt | Part::Period | Part::LastTick => code!(__rt::Time),
             Part::Left => code!(__rt::u64),
+            Part::Renewal => code!(__rt::u16),
             Part::Pause | Part::LongestPause => code!(__rt::Pause),
             Part::Order => code!(__rt::Order<#children>),
             Part::Rivals => code!(__rt::Rivals<#children>),

@@ -28,15 +28,26 @@ impl Emitter<'_, '_> {
             .map(|(callee, count)| code!((<#callee as __rt::Leaf>::TRAITS, #count)));
 
         let Own { arms, is_random, can_err, lingers, protects } = traits::own(self.layout, self.program);
+        let cleans_up = self
+            .layout
+            .ids()
+            .map(|id| &self.layout[id])
+            .any(|entry| entry.may.keep_place || matches!(entry.node.kind, Kind::Finally(_) | Kind::Try { .. }));
+        let renews = self.is_loaded().map(|is_loaded| {
+            code!(
+                const __RENEWS: __rt::bool = ::core::cfg!(#is_loaded) && __TRAITS.cleans_up;
+            )
+        });
         let (node_count, regions) = (number(self.layout.ids().len()), number(self.layout.regions().count()));
         code! {
             const __TRAITS: __rt::Traits = __rt::Traits {
-                arms: #arms, is_random: #is_random, can_err: #can_err, lingers: #lingers, protects: #protects,
+                arms: #arms, is_random: #is_random, can_err: #can_err, lingers: #lingers, protects: #protects, cleans_up: #cleans_up,
                 nodes: #node_count, regions: #regions, ..__rt::Traits::NONE
             }.with(&[#(#callees),*]);
             const __CAN_ERR: __rt::bool = __TRAITS.can_err;
             const __LINGERS: __rt::bool = __TRAITS.lingers;
             const __PROTECTS: __rt::bool = __TRAITS.protects;
+            #renews
         }
     }
 
@@ -69,6 +80,7 @@ impl Emitter<'_, '_> {
         match fact {
             Fact::Resumes => code!(__H::RESUMES),
             Fact::Lingers => code!(__LINGERS),
+            Fact::Renews => code!(__RENEWS),
             Fact::Protects => code!(__PROTECTS),
             Fact::Arms(id) if !self.layout[id].slots.is_empty() => code!(true),
             Fact::Arms(id) => self.of_callees(id, code!(TRAITS.arms), false),

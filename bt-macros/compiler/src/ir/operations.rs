@@ -148,6 +148,8 @@ pub enum Target {
     Test(SiteId),
     /// Calls the `on_halt` of the node that a counter is at. `Running` if it must be called again.
     OnHalt(RegionId),
+    /// Halts the node in a region's `Renewal`, and then moves the counter to just before it. `Running` until then.
+    Renew(RegionId),
     /// Reports that a node was cut short by a halt that cannot wait.
     CutShort(NodeId),
     Subtree(NodeId, Request),
@@ -239,6 +241,8 @@ pub enum Fact {
     Lingers,
     /// The tree has an uninterruptible section.
     Protects,
+    /// A load may leave it with something to halt.
+    Renews,
     /// There is a `lower_priority` observer in the node.
     Arms(NodeId),
     /// The calls in the node are all conditions, or subtrees that are tests.

@@ -58,6 +58,9 @@ pub enum Part {
     Halter,
     /// The `Failure` that a halter will end with.
     HeldFailure,
+    /// The node in a region that has to be halted and entered afresh, after an edit. It takes space only if the tree
+    /// can be loaded, and has clean-up.
+    Renewal,
 }
 
 pub struct Field<'a> {

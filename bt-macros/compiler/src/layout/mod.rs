@@ -10,7 +10,7 @@ mod uses;
 pub use scopes::{Bound, Holder};
 pub use uses::{Access, Store, Use, When};
 
-use crate::ast::{Manner, Node, Order, Tree};
+use crate::ast::{Derivable, Manner, Node, Order, Tree};
 use crate::ir::{NodeId, RegionId, StopId};
 use crate::kinds::{Can, Description, Kind, Regions, Stopping};
 use scopes::Scopes;
@@ -20,6 +20,8 @@ use uses::Uses;
 
 pub struct Layout<'a> {
     pub tree: &'a Tree,
+    /// Whether a run can be put just before any node, as one that is loaded after an edit may have to be.
+    pub is_restartable: bool,
     entries: Vec<Entry<'a>>,
     /// Each region's stops, from 1: a counter at 0 is idle.
     stops: BTreeMap<RegionId, Vec<Stop>>,
@@ -69,8 +71,17 @@ pub struct Stop {
 
 impl<'a> Layout<'a> {
     pub fn new(tree: &'a Tree) -> Self {
+        Self::with(tree, tree.derives(Derivable::Deserialize))
+    }
+
+    pub fn restartable(tree: &'a Tree) -> Self {
+        Self::with(tree, true)
+    }
+
+    fn with(tree: &'a Tree, is_restartable: bool) -> Self {
         let mut layout = Self {
             tree,
+            is_restartable,
             entries: Vec::new(),
             stops: BTreeMap::new(),
             scopes: Scopes::default(),
@@ -149,7 +160,7 @@ impl<'a> Layout<'a> {
         };
         // A parallel that has been halted in part cannot go on either.
         let may_restart = row.stop == Stopping::Whole || matches!(node.kind, Kind::Parallel(_));
-        let before = (parks || may_restart).then(|| add(true));
+        let before = (parks || may_restart || self.is_restartable && id != NodeId::ROOT).then(|| add(true));
         let first = if row.stop == Stopping::Never { StopId(stops.len() + 1) } else { add(false) };
 
         let children = self[id].children.clone();
@@ -197,6 +208,11 @@ impl<'a> Layout<'a> {
     /// The nodes at which a region's ticks can end.
     pub fn stopping_nodes(&self, region: RegionId) -> impl Iterator<Item = NodeId> {
         self.stops(region).filter(|(_, stop)| !stop.is_before).map(|(_, stop)| stop.node)
+    }
+
+    /// The region that is halted when a node starts afresh after an edit.
+    pub fn renewed_region(&self, id: NodeId) -> RegionId {
+        if self[id].row.regions == Regions::OneForAll { self.inner_region(id) } else { self[id].region }
     }
 
     /// The region that a node's first child is in, or else its own.

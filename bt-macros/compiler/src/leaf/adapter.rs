@@ -113,6 +113,7 @@ impl Adapter<'_> {
         // A control node is called in a `notify` too, since its children may take the event.
         let hears = self.hears() || leaf.role == Role::Control;
         constants.extend(code!(#has_state const HEARS: __rt::bool = #hears;));
+        constants.extend(self.stored_items());
         methods.extend(self.sift(&given, sifting));
 
         let (names_value, value) = (value.is_some(), value.unwrap_or(code!(__rt::Unnamed)));
@@ -183,6 +184,30 @@ impl Adapter<'_> {
         }
         items.extend(code!(__rt::opaque!(#wrapper, #ty);));
         (wrapper.clone(), items)
+    }
+
+    /// The items of `impl Leaf` through which a save reaches into the leaf's state.
+    fn stored_items(&self) -> TokenStream {
+        let (inner, any) = (self.unwrapped(), code!(__rt::Option<&mut dyn ::core::any::Any>));
+        let state = self.leaf.parameter(Source::State).map(|_| {
+            let (own, sleeper) = (self.leaf.on_halt.as_ref().map(|_| code!(.own)), self.sleeper());
+            code!(#[inline] fn own_state(__state: &mut Self::State) -> #any { __rt::Some(&mut (*__state) #own #sleeper #inner) })
+        });
+        let memory = self.leaf.parameter(Source::Memory).map(|_| {
+            code!(#[inline] fn own_memory(__memory: &mut Self::Memory) -> #any { __rt::Some(__memory #inner.as_mut()?) })
+        });
+        let awaits = (self.leaf.on_halt.is_some() && self.features.alloc).then(|| {
+            let task = self.task(&code!(()));
+            code!(#[inline] fn awaits_clean_up(__state: &Self::State) -> __rt::bool { __state.wake_of_clean_up(<#task>::wake).is_some() })
+        });
+        let is_async = self.function.signature.asyncness.map(|_| {
+            code!(
+                const IS_ASYNC: __rt::bool = true;
+            )
+        });
+        let items = code!(#state #memory #awaits);
+        let items = (!items.is_empty()).then(|| code!(__rt::if_serde! {{ #items }}));
+        code!(#is_async #items)
     }
 
     /// The place of the leaf's `#[state]` in its wrapper, or of its future.

@@ -42,6 +42,7 @@ impl<'a> Lowering<'_, 'a> {
             let [start, entry, success, failure, running] =
                 this.flow.labels(["start", "entry", "success", "failure", "running"]);
             let halter = this.halter(region);
+            this.renew(region, running);
             if nodes.iter().any(|&id| this.layout[id].can_run()) {
                 let returns =
                     Test::from(Fact::Resumes).and(Test::Within(Operand::Argument, 1..2)).and(!Test::idle(region));
@@ -114,9 +115,10 @@ impl<'a> Lowering<'_, 'a> {
 
     fn add_resume_cases(&mut self, id: NodeId, cases: &mut Vec<Case<Label>>) {
         let entry = &self.layout[id];
-        if let Some(before) = entry.before.filter(|_| entry.parks) {
-            let to = self.resume_label(id, Resume::Before);
-            cases.push(Case { only_if: Some(Fact::Protects), ..stops_case(before.alone(), to) });
+        if let Some(before) = entry.before.filter(|_| entry.parks || self.layout.is_restartable) {
+            let (to, only_if) =
+                (self.resume_label(id, Resume::Before), (!self.layout.is_restartable).then_some(Fact::Protects));
+            cases.push(Case { only_if, ..stops_case(before.alone(), to) });
         }
         if !entry.can_run() {
             return;

@@ -49,6 +49,7 @@ impl<'a> Lowering<'_, 'a> {
         let (counter, halter) = (Operand::Counter(region), self.halter(region));
         let lingers = |test: Test| Test::from(Fact::Lingers).and(test);
         self.flow.jump_if(Test::idle(region), done);
+        self.renew(region, pending);
         if let Some(halter) = halter {
             let is_paused = halter.is(Query::Halter(Some(Halter::PAUSED)));
             self.flow.jump_if(lingers(Test::from(Fact::Resumes).and(is_paused).and(!Test::from(Flag::Discards))), done);

@@ -138,15 +138,22 @@ impl Lowering<'_, '_> {
         Test::from(Fact::Protects).and(Flag::Released)
     }
 
-    /// At the entry of a node that may follow a section.
+    /// At the entry of a node that may follow a section, or that a load may have left the run before.
     pub(super) fn park_before(&mut self, id: NodeId, exits: Exits) {
         let entry = &self.layout[id];
-        let Some(before) = entry.before.filter(|_| entry.parks) else { return };
-        self.flow.when(Self::is_released(), |flow| {
+        let Some(before) = entry.before.filter(|_| entry.parks || self.layout.is_restartable) else { return };
+        self.flow.when(if entry.parks { Self::is_released() } else { false.into() }, |flow| {
             flow.run(Op::MoveTo(entry.region, before));
             flow.set(Flag::Parked, true);
             flow.jump(exits.running);
         });
+        if self.layout.is_restartable {
+            let past = self.flow.label("past");
+            self.flow.jump_unless(Test::from(Fact::Resumes).and(Test::at(entry.region, before.alone())), past);
+            self.place_resume(id, Resume::Before);
+            self.flow.run(Op::MoveTo(entry.region, StopId::IDLE));
+            return self.flow.place(past);
+        }
         self.place_resume(id, Resume::Before);
         let was_parked = Test::from(Fact::Protects).and(Test::at(entry.region, before.alone()));
         self.flow.when(was_parked, |flow| flow.run(Op::MoveTo(entry.region, StopId::IDLE)));

@@ -21,6 +21,7 @@ mod observers;
 mod open;
 mod parallel;
 mod ranked;
+mod renewal;
 mod selectors;
 mod sequences;
 mod signals;

@@ -41,6 +41,9 @@ impl<'a> Lowering<'_, 'a> {
     /// The body of [`RoutineId::Wake`].
     pub(super) fn wake_region(&mut self, region: RegionId) {
         let [watchers, done] = self.flow.labels(["watchers", "done"]);
+        if let Some(is_renewing) = self.is_renewing(region) {
+            self.flow.when(is_renewing, |flow| flow.run(Op::Wake(Wake::NextTick)));
+        }
         let halter = self.halter(region);
         if let Some(halter) = halter {
             self.flow.jump_if(Test::from(Fact::Lingers).and(halter.is(Query::Halter(Some(Halter::PAUSED)))), done);
@@ -48,7 +51,7 @@ impl<'a> Lowering<'_, 'a> {
 
         let (mut cases, mut bodies) = (vec![stops_case(StopId::IDLE.alone(), done)], Vec::<(Label, _)>::new());
         for (stop, crate::layout::Stop { node, is_before }) in self.layout.stops(region) {
-            let parked = self.layout[node].parks.then(|| vec![Op::Wake(Wake::Now)]);
+            let parked = (self.layout[node].parks || self.layout.is_restartable).then(|| vec![Op::Wake(Wake::Now)]);
             if let Some(operations) = if is_before { parked } else { self.rules.wakes.remove(&node) } {
                 bodies.push((self.flow.label_of(node, "wakes"), operations));
                 cases.push(stops_case(stop.alone(), bodies[bodies.len() - 1].0));

@@ -167,6 +167,10 @@ impl<Cx: ?Sized, T: Tree<Cx, (), Event> + ?Sized, Event: 'static> Tree<Cx> for A
         self.0.schedule(cx, schedule);
     }
 
+    fn shift_time(&mut self, from: Time, to: Time) {
+        self.0.shift_time(from, to);
+    }
+
     fn inherit_seed(&mut self, draw: &mut dyn FnMut() -> u64) {
         self.0.inherit_seed(draw);
     }

@@ -5,6 +5,7 @@
 
 use super::{Blank, Input, Signals, Stamps, Traits, corrupt};
 use crate::{Failure, Location, NodeKind, NodeMetadata, Outcome, Wake};
+use core::any::Any;
 use core::marker::PhantomData;
 
 #[diagnostic::on_unimplemented(
@@ -34,6 +35,7 @@ pub trait Leaf {
     const HAS_HOOKS: bool = Self::TRAITS.has_halt_hook || Self::TRAITS.has_exit_hook;
     /// Whether a save has anything to say of its state.
     const HAS_STATE: bool = false;
+    const IS_ASYNC: bool = false;
     /// Whether it is a condition, or a subtree that is made only of tests.
     const IS_TEST: bool = false;
     /// Whether it is a condition whose answer can change with no signal.
@@ -47,6 +49,20 @@ pub trait Leaf {
     #[inline]
     fn no_state<'a>() -> &'a mut Self::State {
         corrupt()
+    }
+
+    /// Its `#[state]`, without the wrappers around it. This and the next two are for saves.
+    fn own_state(_: &mut Self::State) -> Option<&mut dyn Any> {
+        None
+    }
+
+    fn own_memory(_: &mut Self::Memory) -> Option<&mut dyn Any> {
+        None
+    }
+
+    /// Whether the future that its `on_halt` has returned is running.
+    fn awaits_clean_up(_: &Self::State) -> bool {
+        false
     }
 }
 

@@ -17,6 +17,7 @@ mod hooks;
 mod host;
 mod inspect;
 mod items;
+mod jump;
 mod keys;
 mod leaf;
 #[cfg(feature = "alloc")]
@@ -30,6 +31,7 @@ mod phase;
 mod probe;
 mod protocol;
 pub mod read;
+mod renewal;
 mod root;
 mod sleeper;
 mod stamps;
@@ -57,6 +59,7 @@ pub use {arming::*, call::*, control::*, counter::*, frame::*, halting::*, hooks
 #[cfg(feature = "alloc")]
 pub use {dynamic::*, future::*, loans::*};
 pub use {items::*, keys::*, leaf::*, observer::*, order::*, phase::*, protocol::*, root::*, stamps::*, steps::*};
+pub use {jump::*, renewal::*};
 pub use {mistakes::*, passing::*, sleeper::*, storage::*, subtree::*, tally::*, timers::*, unobserved::*, values::*};
 
 /// Brings into scope the methods that generated code relies on lookup order for.

@@ -1,6 +1,6 @@
 //! What a tree offers to the runtime, and to the trees that call it as a subtree.
 
-use super::{Blank, DONE, Frame, Host, Inspector, Phase, Schedule, Why};
+use super::{Blank, DONE, Frame, Host, Inspector, Jumps, Phase, Schedule, Strays, Why};
 use crate::{NodeMetadata, Outcome};
 
 /// The struct that users hold.
@@ -17,6 +17,16 @@ pub trait Compiled {
     fn parts(&mut self) -> (&mut Self::State, &mut KeptBy<Self::State>, &mut [[u8; 8]]);
     fn state(&self) -> (&Self::State, &KeptBy<Self::State>);
     fn take_value(run: &mut Self::State) -> Self::Value;
+
+    #[inline(always)]
+    fn strays(&self) -> &[(Self::State, KeptBy<Self::State>)] {
+        &[]
+    }
+
+    #[inline(always)]
+    fn strays_mut(&mut self) -> Option<&mut Strays<Self::State, KeptBy<Self::State>>> {
+        None
+    }
 }
 
 pub type KeptBy<S> = <S as State>::Kept;
@@ -114,6 +124,8 @@ pub trait Machine<Cx: ?Sized>: State {
     /// Marks the guards with `retrigger` that have a signal to see. Only emitted for a tree that is saved.
     fn note_signals(&mut self, _: &mut Self::Kept, _: &Cx) {}
 
+    fn shift_time(&mut self, _: &mut Self::Kept, _: Jumps) {}
+
     /// Describes its state. Only emitted with the feature `trace`.
     fn inspect(&self, _: &Self::Kept, _: &Cx, _: &mut impl Inspector) {}
 }
@@ -134,6 +146,8 @@ pub mod request {
     pub const OPENS: u8 = 4;
     /// Clear what outlives a run.
     pub const FORGET: u8 = 5;
+    /// Halt the one leaf that runs, and nothing around it.
+    pub const STRAY: u8 = 6;
 
     /// The reply of a tree that has no gates and no observers.
     #[inline]
@@ -165,6 +179,8 @@ pub struct Traits {
     pub lingers: bool,
     /// It has an uninterruptible section.
     pub protects: bool,
+    /// A halt of it may run a hook or a clause, or keep a place.
+    pub cleans_up: bool,
     /// Of a tree's own leaves, and not those of its subtrees.
     pub has_halt_hook: bool,
     pub has_exit_hook: bool,
@@ -180,6 +196,7 @@ impl Traits {
         can_err: false,
         lingers: false,
         protects: false,
+        cleans_up: false,
         has_halt_hook: false,
         has_exit_hook: false,
         nodes: 0,
@@ -195,6 +212,7 @@ impl Traits {
             self.can_err |= callee.can_err;
             self.lingers |= callee.lingers;
             self.protects |= callee.protects;
+            self.cleans_up |= callee.cleans_up || callee.has_halt_hook || callee.has_exit_hook;
             self.has_halt_hook |= callee.has_halt_hook;
             self.has_exit_hook |= callee.has_exit_hook;
             self.nodes = self.nodes.saturating_add(callee.nodes.saturating_mul(*uses));

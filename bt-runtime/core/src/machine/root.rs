@@ -1,7 +1,7 @@
 //! The calls that users make on an outermost tree.
 
+use super::{Absent, Jumps, catch, release, request, rethrow};
 use super::{Blank, Compiled, Frame, Host, Input, KeptBy, Machine, Modes, Panic, Reply, Reporting, Schedule, State};
-use super::{catch, release, request, rethrow};
 use crate::{Failure, Outcome, Request, Step, Time, Wake};
 use core::any::Any;
 
@@ -9,20 +9,22 @@ const MAX_REGIONS_IN_REGISTERS: usize = 20;
 
 /// A tree's state, with its random generator if `RANDOM` is 1.
 #[derive(Clone, Debug)]
-pub struct Root<S, Kept, const RANDOM: usize> {
+pub struct Root<S, Kept, const RANDOM: usize, Strays = Absent> {
     pub run: S,
     pub kept: Kept,
     pub generator: Generator<RANDOM>,
+    pub strays: Strays,
 }
 
 /// Zero until it is seeded or first used. Bytes, so that an absent one does not raise the alignment.
 #[derive(Clone, Debug)]
 pub struct Generator<const PRESENT: usize>(pub [[u8; 8]; PRESENT]);
 
-impl<S: State<Kept = Kept>, Kept: Blank, const RANDOM: usize> Root<S, Kept, RANDOM> {
+impl<S: State<Kept = Kept>, Kept: Blank, const RANDOM: usize, Strays: Blank> Root<S, Kept, RANDOM, Strays> {
     #[inline]
     pub fn new(mut params: Option<S::Params>) -> Self {
-        let mut root = Self { run: S::BLANK, kept: Kept::BLANK, generator: Generator([[0; 8]; RANDOM]) };
+        let mut root =
+            Self { run: S::BLANK, kept: Kept::BLANK, generator: Generator([[0; 8]; RANDOM]), strays: Strays::BLANK };
         root.run.swap_params(&mut root.kept, &mut params);
         root
     }
@@ -91,6 +93,12 @@ fn advance<T: Compiled<State: Machine<Cx>>, Cx: ?Sized, H: Host<Cx>>(
     input: Input<'_>,
     stops: bool,
 ) -> Outcome<T::Value> {
+    if const { T::State::TRAITS.cleans_up }
+        && !tree.strays().is_empty()
+        && !halt_strays(tree, cx, host, input, Modes::USUAL)
+    {
+        return Outcome::Running;
+    }
     let (run, kept, generator) = tree.parts();
     // The optimizer would split a tree in a local variable into registers. With many counters, that takes it minutes.
     if const { T::State::TRAITS.regions > MAX_REGIONS_IN_REGISTERS } {
@@ -154,6 +162,9 @@ fn force<T: Compiled<State: Machine<Cx>>, Cx: ?Sized, H: Host<Cx>>(
     input: Input<'_>,
     forgets: bool,
 ) {
+    if !tree.strays().is_empty() {
+        halt_strays(tree, cx, host, input, Modes::FORCED);
+    }
     let (run, kept, generator) = tree.parts();
     let frame = &mut Frame::new(input, Modes::FORCED, generator.first().map_or(0, |bytes| u64::from_le_bytes(*bytes)));
     run.run::<H, { request::HALT }>(kept, cx, host, frame, 0);
@@ -165,6 +176,31 @@ fn force<T: Compiled<State: Machine<Cx>>, Cx: ?Sized, H: Host<Cx>>(
     if let Some(panic) = frame.panic.take() {
         rethrow(panic);
     }
+}
+
+/// Gives each stray a step of its halt, and says whether all have ended.
+#[cold]
+fn halt_strays<T: Compiled<State: Machine<Cx>>, Cx: ?Sized, H: Host<Cx>>(
+    tree: &mut T,
+    cx: &mut Cx,
+    host: &mut H,
+    input: Input<'_>,
+    modes: Modes,
+) -> bool {
+    let frame = &mut Frame::new(input, modes, 0);
+    if let Some(strays) = tree.strays_mut() {
+        strays.retain(|run, kept| run.run::<H, { request::STRAY }>(kept, cx, host, frame, 0) == Reply::Running);
+    }
+    frame.close();
+    if let Some(panic) = frame.panic.take() {
+        rethrow(panic);
+    }
+    tree.strays().is_empty()
+}
+
+pub fn shift_time<T: Compiled<State: Machine<Cx>>, Cx: ?Sized>(tree: &mut T, from: Time, to: Time) {
+    let (run, kept, _) = tree.parts();
+    run.shift_time(kept, Jumps::new(from, to));
 }
 
 /// Clears what outlives a tree's runs, but for its arguments.
@@ -203,6 +239,9 @@ fn abandon<S: Machine<Cx>, Cx: ?Sized, H: Host<Cx>>(
 #[inline]
 pub fn schedule<T: Compiled<State: Machine<Cx>>, Cx: ?Sized>(tree: &T, cx: &Cx, schedule: &mut Schedule) {
     let (run, kept) = tree.state();
+    if const { T::State::TRAITS.cleans_up } && !tree.strays().is_empty() {
+        return schedule.add(Wake::NextTick);
+    }
     if run.is_running() { run.wake(kept, cx, schedule) } else { schedule.add(Wake::Now) }
 }
 

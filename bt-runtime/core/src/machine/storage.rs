@@ -29,6 +29,7 @@ macro_rules! blanks {
 
 blanks! {
     () = ();
+    u16 = 0;
     u64 = 0;
     Time = Time::ZERO;
     Tally = Tally { succeeded: 0, failed: 0 };

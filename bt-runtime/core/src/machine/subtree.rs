@@ -1,6 +1,6 @@
 //! Calls of one compiled tree from another.
 
-use super::{Frame, Host, Inspector, Machine, Probe, Receipt, Reply, Schedule, State};
+use super::{Frame, Host, Inspector, Jumps, Machine, Probe, Receipt, Reply, Schedule, State};
 use super::{catch_unwinding, inherit, put_back, request, rethrown, tell};
 use crate::ControlFlowError;
 use core::marker::PhantomData;
@@ -237,6 +237,14 @@ pub fn inspect_subtree<R: Route<Cx>, S: Machine<R::Inner>, Cx: ?Sized>(
     inspector.descend(node);
     run.unwrap_or(&S::BLANK).inspect(kept, R::inner(cx), inspector);
     inspector.ascend();
+}
+
+pub fn shift_subtree<R: Route<Cx>, S: Machine<R::Inner>, Cx: ?Sized>(
+    run: Option<&mut S>,
+    kept: &mut S::Kept,
+    jumps: Jumps,
+) {
+    run.unwrap_or(&mut { S::BLANK }).shift_time(kept, jumps);
 }
 
 pub fn note_subtree_signals<R: Route<Cx>, S: Machine<R::Inner>, Cx: ?Sized>(

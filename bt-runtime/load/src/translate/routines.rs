@@ -208,7 +208,7 @@ impl<'a, C: Context> Writer<'_, '_, 'a, '_, C> {
         let tree = &mut *self.tree;
         Ok(Some(match fact {
             Fact::Resumes if tree.file_keeps_places => return Ok(None),
-            Fact::Resumes => false,
+            Fact::Resumes | Fact::Renews => false,
             Fact::Lingers => tree.traits.lingers,
             Fact::Protects => tree.traits.protects,
             Fact::Arms(id) => !tree.layout[id].slots.is_empty() || tree.callees_in(id).any(|facts| facts.traits.arms),
@@ -362,6 +362,7 @@ impl<'a, C: Context> Writer<'_, '_, 'a, '_, C> {
             Target::Test(site) => (Op::AskLeaf(self.leaf(site)?), to, site.node, Blame::Observes),
             Target::OnHalt(_) if !self.tree.traits.has_halt_hook => return Ok(to[3]),
             Target::OnHalt(region) => (Op::OnHalt(self.tree.regions[&region]), to, NodeId::ROOT, Blame::Observes),
+            Target::Renew(_) => return Ok(to[3]),
             Target::CutShort(id) => (Op::CutShort, to, id, Blame::Observes),
             Target::Subtree(id, request) => return self.ask_subtree(id, request, argument, false, to),
             Target::AskSubtree(id, request, site) => {

@@ -4,15 +4,12 @@
 
 mod pieces;
 mod plan;
-mod text;
 
 use super::Emitter;
-use super::counters::Payload;
-use super::names::node_number;
 use crate::ast::{Derivable, Derive};
-use crate::ir::{Arming, Holds, Part, Query, Test};
-use crate::kinds::Kind;
+use crate::ir::{Arming, Holds, NodeId, Part, Query, Test};
 use crate::quoting::located;
+use crate::saved::Facet;
 use proc_macro2::{Ident, TokenStream};
 use std::collections::BTreeSet;
 
@@ -39,7 +36,23 @@ fn access(alias: &Ident) -> Ident {
     ident!("{alias}_SAVING")
 }
 
+fn facet(facet: Facet) -> TokenStream {
+    let name = ident!("{facet:?}");
+    code!(__rt::save::Facet::#name)
+}
+
 impl Emitter<'_, '_> {
+    /// The `cfg` predicate under which the tree derives `Deserialize`, if it derives either.
+    pub(super) fn is_loaded(&self) -> Option<TokenStream> {
+        let reads: Vec<_> =
+            self.tree.attributes.derives.iter().filter(|derive| derive.name == Derivable::Deserialize).collect();
+        (!reads.is_empty() || self.tree.derives(Derivable::Serialize)).then(|| predicate(&reads))
+    }
+
+    fn subtree_calls(&self) -> impl Iterator<Item = NodeId> {
+        self.layout.ids().filter(|&id| self.is_subtree(id))
+    }
+
     pub(super) fn saving(&self) -> TokenStream {
         let named = |name| self.tree.attributes.derives.iter().filter(move |derive| derive.name == name);
         let (writes, reads): (Vec<_>, Vec<_>) =
@@ -48,10 +61,10 @@ impl Emitter<'_, '_> {
         let Some(first) = both.first() else { return code!() };
         let (if_either, if_writes, if_reads) = (condition(&both), condition(&writes), condition(&reads));
 
-        // A load is verified by saving what it has loaded, so either derive needs `Save`.
         let (name, pieces) = (&self.tree.name, self.pieces());
-        let (plan, save, subtrees) = (self.plan(), self.save(&pieces), self.subtrees(&reads));
-        let load = (!reads.is_empty()).then(|| self.load(&pieces));
+        let (definition, save, subtrees) = (self.definition(), self.save(&pieces), self.subtrees(&reads));
+        let (is_loaded, reading) = (predicate(&reads), code!(const __READING: __rt::Option<__rt::save::Reading>));
+        let load = (!reads.is_empty()).then(|| self.load(&if_reads, &pieces));
         // Without these, the user's imports of the derives would be unused.
         let imports = both.iter().map(|derive| {
             let (condition, path) = (condition(&[derive]), as_generated(&derive.path));
@@ -84,7 +97,10 @@ impl Emitter<'_, '_> {
             #if_either
             const _: () = {
                 __rt::if_serde! {
-                    { #(#imports)* #subtrees #plan #save #if_reads const _: () = { #load }; #real }
+                    {
+                        use __rt::save::{IsLoadable as _, IsNotStorable as _, IsSavable as _};
+                        #(#imports)* #subtrees #definition #save #load #[cfg(not(#is_loaded))] #reading = __rt::None; #real
+                    }
                     { #missing use ::serde as __serde; #stand_ins }
                 }
             };
@@ -93,7 +109,6 @@ impl Emitter<'_, '_> {
 
     fn subtrees(&self, reads: &[&Derive]) -> TokenStream {
         let is_loaded = predicate(reads);
-        let calls = self.layout.ids().filter(|&id| matches!(self.layout[id].node.kind, Kind::Subtree(_)));
         let mut seen = BTreeSet::new();
         let define = |alias: Ident| {
             let (name, ty) = (access(&alias), code!(__rt::save::Subtree<<#alias as __rt::Compiled>::State>));
@@ -102,17 +117,20 @@ impl Emitter<'_, '_> {
                 #[cfg(not(#is_loaded))] const #name: #ty = __rt::save::saved::<#alias>();
             }
         };
-        calls.map(|id| self.node_alias(id)).filter(|alias| seen.insert(alias.to_string())).map(define).collect()
+        self.subtree_calls()
+            .map(|id| self.node_alias(id))
+            .filter(|alias| seen.insert(alias.to_string()))
+            .map(define)
+            .collect()
     }
 
-    fn save(&self, pieces: &pieces::Pieces) -> TokenStream {
-        let (name, offers) = (&self.tree.name, &pieces.offers);
-        let counters = self.layout.regions().map(|region| self.counter(region));
+    fn save(&self, pieces::Pieces { offers, visits, .. }: &pieces::Pieces) -> TokenStream {
+        let name = &self.tree.name;
         code! {
             impl __rt::save::Save for __State {
-                fn plan() -> &'static __rt::save::Plan { &__PLAN }
-                fn stops(&self, __kept: &__Kept, __give: &mut dyn ::core::ops::FnMut(&[__rt::u32])) { let __run = self; __give(&[#(#counters.node()),*]); }
-                fn describe<'__a>(__running: __rt::Option<&'__a Self>, __kept: &'__a __Kept, __out: &mut __rt::save::Snapshot<'__a>) { #offers }
+                fn definition() -> &'static __rt::save::Definition { &__DEFINITION }
+                fn describe<'__a>(__running: __rt::Option<&'__a Self>, __kept: &'__a __Kept, __out: &mut __rt::save::Collector<'__a, '_>) { #offers }
+                fn visit(&mut self, __kept: &mut __Kept, __visitor: &mut __rt::save::Visitor<'_>) { let __run = self; #visits }
             }
 
             impl __rt::save::Saved for #name {
@@ -121,34 +139,30 @@ impl Emitter<'_, '_> {
         }
     }
 
-    fn load(&self, pieces::Pieces { preparations, restores, .. }: &pieces::Pieces) -> TokenStream {
+    fn load(
+        &self,
+        condition: &TokenStream,
+        pieces::Pieces { reads, fits, restores, .. }: &pieces::Pieces,
+    ) -> TokenStream {
         let (name, blank) = (&self.tree.name, self.construct(&code!(__rt::None)));
-        let stops = self.layout.regions().flat_map(|region| self.layout.stopping_nodes(region)).map(|id| {
-            let (node, counter, variant) =
-                (node_number(id), self.counter(self.layout[id].region), self.stop_variant(id));
-            match self.payload(id) {
-                _ if self.is_unsavable(id) => code!(),
-                None => code!(#node => #counter = #variant,),
-                Some(Payload::Subtree(_) | Payload::Chosen(_)) => code!(),
-                Some(Payload::Deadline | Payload::Leaf(_)) => {
-                    code!(#node if #counter.node() != #node => #counter = #variant(__rt::Default::default()),)
-                }
-            }
-        });
+        // Their fields give the types.
+        let blanks = code!(let (__run, __kept) = (&<__State as __rt::Blank>::BLANK, &<__Kept as __rt::Blank>::BLANK););
         code! {
+            #condition
             impl __rt::save::Load for __State {
-                fn prepare(&mut self, __kept: &mut __Kept) { let __run = self; #preparations }
-                fn restore(&mut self, __kept: &mut __Kept, __source: __rt::save::Source<'_, '_>) -> __rt::save::Read<()> {
-                    let __run = self;
-                    match (__source.node, __source.facet) { #restores _ => __source.unknown()? }
-                    __rt::Ok(())
-                }
-                fn resume_at(&mut self, __kept: &mut __Kept, __node: __rt::u32) { let __run = self; match __node { #(#stops)* _ => {} } }
+                fn restore(&mut self, __kept: &mut __Kept, __from: &mut __rt::save::Restorer<'_>) { let __run = self; #restores }
             }
 
+            #condition
             impl __rt::save::Loaded for #name {
                 fn blank() -> Self { #blank }
             }
+
+            #condition
+            const __READING: __rt::Option<__rt::save::Reading> = __rt::Some(__rt::save::Reading {
+                read: |__source| { #blanks match (__source.node, __source.slot) { #reads _ => __source.unknown() } },
+                fits: |__node, __position, __bound| { #blanks match (__node, __position) { #fits _ => true } },
+            });
         }
     }
 

@@ -1,153 +1,183 @@
-//! For each piece of the machine's state, the facet that a save knows it by.
+//! For each piece of the machine's state, the code that saves it, reads it, puts it back and visits it.
 
-use super::Emitter;
-use crate::ast::Repeat;
-use crate::emit::counters::Payload;
-use crate::emit::names::{self, node_number};
-use crate::ir::{Field, FieldId, NodeId, Part, RegionId};
+use super::{Emitter, facet};
+use crate::emit::names::node_number;
+use crate::emit::state::mask;
+use crate::ir::{FieldId, NodeId, Part, Query, RegionId};
 use crate::kinds::Kind;
-use crate::layout::Holder;
-use crate::quoting::{number, shown_at};
+use crate::quoting::{mention, number, shown_at};
+use crate::saved::{self, Facet};
 use proc_macro2::TokenStream;
-
-/// Serde knows tuples up to this length.
-const MAX_TUPLE: usize = 16;
 
 #[derive(Default)]
 pub struct Pieces {
     /// Statements that offer each piece to `out`.
     pub offers: TokenStream,
-    /// Match arms that read each piece from `source`.
+    /// Match arms that read each of the user's values from `source`.
+    pub reads: TokenStream,
+    /// Match arms that test a bound value against a pattern.
+    pub fits: TokenStream,
+    /// Statements that take each piece out of `from`.
     pub restores: TokenStream,
-    /// Statements that ready a blank state.
-    pub preparations: TokenStream,
+    /// Statements that show each of the user's values to `visitor`.
+    pub visits: TokenStream,
 }
 
-/// The pattern of a match arm in `restore`. `facet` is in snake case, as `Snapshot`'s methods are.
-fn key(node: NodeId, facet: &str) -> TokenStream {
-    let capitalised = |word: &str| word[..1].to_uppercase() + &word[1..];
-    let (node, facet) = (node_number(node), ident!("{}", facet.split('_').map(capitalised).collect::<String>()));
-    code!((#node, __rt::save::Facet::#facet))
-}
-
-fn tuple(items: &[TokenStream]) -> TokenStream {
-    if items.len() <= MAX_TUPLE {
-        return code!((#(#items,)*));
+impl Pieces {
+    /// A subtree that is not running has only what it keeps.
+    fn offer(&mut self, is_lasting: bool, offer: TokenStream) {
+        self.offers.extend(if is_lasting { offer } else { code!(if let __rt::Some(__run) = __running { #offer }) });
     }
-    let (first, rest) = items.split_at(MAX_TUPLE - 1);
-    let rest = tuple(rest);
-    code!((#(#first,)* #rest))
-}
 
-/// A subtree that is not running has only what it keeps.
-fn while_running(offer: TokenStream) -> TokenStream {
-    code!(if let __rt::Some(__run) = __running { #offer })
+    fn read(&mut self, id: NodeId, own: Facet, read: &TokenStream) {
+        let (node, own) = (node_number(id), facet(own));
+        self.reads.extend(code!((#node, __rt::save::Slot::Facet(#own)) => #read,));
+    }
 }
 
 impl Emitter<'_, '_> {
     pub(super) fn pieces(&self) -> Pieces {
         let mut pieces = Pieces::default();
-        self.layout.ids().filter(|&id| self.layout[id].arms()).for_each(|id| self.arming(id, &mut pieces));
-        self.layout.regions().for_each(|region| self.payloads(region, &mut pieces));
-        // Backwards, which puts a loop's `failure` before its last value.
-        self.program.fields.iter().rev().for_each(|(&id, field)| self.piece(id, field, &mut pieces));
+        self.layout.regions().for_each(|region| self.region_pieces(region, &mut pieces));
+        let delivered: Vec<_> =
+            self.layout.ids().filter_map(|id| saved::delivery(self.layout, self.program, id)).collect();
+        for &field in self.program.fields.keys() {
+            let is_passing = match (field.part, &self.layout[field.node].node.kind) {
+                (Part::Inner, Kind::Loop(crate::ast::Repeat::While { .. }, _) | Kind::Try { .. }) => false,
+                (Part::Inner, _) | (Part::Value, Kind::Root) => true,
+                _ => false,
+            };
+            match saved::facet(self.layout, field) {
+                Some(own) if !is_passing || delivered.contains(&field) => {
+                    self.piece(field, own, is_passing, &mut pieces)
+                }
+                _ => {}
+            }
+        }
+        self.subtree_calls().for_each(|id| self.subtree_pieces(id, &mut pieces));
         self.arguments(&mut pieces);
         pieces
     }
 
-    pub(super) fn is_unsavable(&self, id: NodeId) -> bool {
-        matches!(self.layout[id].node.kind, Kind::Script | Kind::Dynamic { .. })
+    fn region_pieces(&self, region: RegionId, pieces: &mut Pieces) {
+        let (counter, first) = (self.counter(region), node_number(region.first()));
+        let fields =
+            [Part::Halter, Part::HeldFailure, Part::Renewal].map(|part| self.place_if_any(region.first().field(part)));
+        let (mut offers, mut restores, mut visits) = (code!(), code!(), code!());
+        for id in self.layout.stopping_nodes(region) {
+            let Some(call) = self.layout[id].node.kind.call().filter(|_| !self.is_subtree(id)) else { continue };
+            let (span, node, variant, leaf) =
+                (self.layout[id].node.span, node_number(id), self.stop_variant(id), self.alias(call));
+            offers.extend(shown_at(span, code!(#variant(__own) => __out.state::<#leaf>(#node, __own),)));
+            pieces.read(id, Facet::State, &shown_at(span, code!(__source.boxed::<<#leaf as __rt::Leaf>::State>())));
+            restores.extend(code!(#node => #counter = #variant(__from.state(#node)),));
+            visits.extend(code!(#variant(__own) => __visitor.state::<#leaf>(__own),));
+        }
+        for id in self.layout.stopping_nodes(region).filter(|&id| matches!(self.layout[id].node.kind, Kind::Wait(_))) {
+            let (node, variant) = (node_number(id), self.stop_variant(id));
+            offers.extend(code!(#variant(__own) => __out.piece(#node, __rt::save::Facet::Deadline, __own),));
+        }
+        let offer = code!(__out.counter(&#counter, #(&#fields),*); match &#counter { #offers _ => {} });
+        pieces.offer(self.is_lasting(region), offer);
+        pieces
+            .restores
+            .extend(code!(match __from.counter(#first, &mut #counter, #(&mut #fields),*) { #restores _ => {} }));
+        pieces.visits.extend(code!(match &mut #counter { #visits _ => {} }));
     }
 
-    fn arming(&self, id: NodeId, pieces: &mut Pieces) {
-        let (node, slot, key) = (node_number(id), number(self.layout[id].slots.start), key(id, "armed"));
-        let uses = if let Kind::Guard(guard) = &self.layout[id].node.kind { guard.uses() } else { code!() };
-        let bindings = self.layout.named(id, &uses).into_iter().filter_map(|bound| match bound.holder {
-            Holder::Field { field, .. } => Some(self.place(field)),
-            Holder::Parameters | Holder::Untyped(_) => None,
+    /// `is_passing` says that the field is not required to be serializable.
+    fn piece(&self, field: FieldId, own: Facet, is_passing: bool, pieces: &mut Pieces) {
+        let (id, span) = (field.node, self.layout[field.node].node.span);
+        let (node, name, place) = (node_number(id), facet(own), shown_at(span, self.place(field)));
+        let set_bit = |is_set: TokenStream| {
+            let (byte, shift) = self.bits.byte(field);
+            let mask = mask(1, shift);
+            code!(if #is_set { #byte &= !#mask; })
+        };
+        let mut restore = code!(__from.slot(#node, #name, &mut #place););
+        let offer = match own {
+            Facet::Armed => {
+                let slot = number(self.layout[id].slots.start);
+                restore = code!(__from.arming(#node).store(&mut __kept.bits, #slot););
+                code!(__out.armed(#node, __rt::Arming::get(&__kept.bits, #slot));)
+            }
+            Facet::Erred => {
+                let (is_set, error) = (self.test(&field.is(Query::Bit)), self.place(id.field(Part::Error)));
+                restore = set_bit(code!(__from.has_erred(#node, &mut #error)));
+                code!(__out.erred(#node, #is_set, &#error);)
+            }
+            Facet::PassedOver => {
+                let is_set = self.test(&field.is(Query::Bit));
+                restore = set_bit(code!(__from.is_passed_over(#node)));
+                code!(__out.passed_over(#node, #is_set);)
+            }
+            Facet::Items | Facet::Range => {
+                let (offer, read) = if own == Facet::Items { ("items", "items_like") } else { ("range", "range_like") };
+                let (offer, read) = (ident!("{offer}"), ident!("{read}"));
+                let read = shown_at(span, code!(__source.#read(&#place)));
+                pieces.read(id, Facet::Items, &read);
+                (own == Facet::Range).then(|| pieces.read(id, own, &read));
+                pieces.visits.extend((own == Facet::Items).then(|| code!(__visitor.items(&mut #place);)));
+                shown_at(span, code!(__out.#offer(#node, &#place);))
+            }
+            Facet::Value | Facet::LastValue if is_passing => {
+                pieces.read(id, own, &code!(__rt::save::Passing(&#place).__read(__source)));
+                pieces.visits.extend(code!(__visitor.slot(&mut #place);));
+                code!(__out.contents(#node, #name, __rt::save::Passing(&#place).__contents());)
+            }
+            Facet::Memory | Facet::Value | Facet::LastValue | Facet::Bound => {
+                pieces.read(id, own, &shown_at(span, code!(__source.slot_like(&#place))));
+                pieces.visits.extend(if own == Facet::Memory {
+                    let leaf = self.node_alias(id);
+                    code!(__visitor.memory::<#leaf>(&mut #place);)
+                } else {
+                    code!(__visitor.slot(&mut #place);)
+                });
+                pieces.fits.extend((own == Facet::Bound).then(|| self.fits(field)));
+                shown_at(span, code!(__out.slot(#node, #name, &#place);))
+            }
+            _ => {
+                let marks = (own == Facet::Signalled).then(|| code!(__rt::save::await_signals(&mut #place);));
+                restore = code!(#marks __from.piece(#node, #name, &mut #place););
+                if own == Facet::ReadyAt {
+                    code!(__out.ready_at(#node, &#place);)
+                } else {
+                    code!(__out.piece(#node, #name, &#place);)
+                }
+            }
+        };
+        pieces.offer(self.program.fields[&field].is_lasting, offer);
+        pieces.restores.extend(restore);
+    }
+
+    fn fits(&self, field: FieldId) -> TokenStream {
+        let patterns: Vec<_> = match &self.layout[field.node].node.kind {
+            Kind::Switch { arms, .. } => arms.iter().map(|arm| &arm.pattern).collect(),
+            kind => kind.gate().and_then(|gate| gate.as_let()).map(|test| &test.binding.pattern).into_iter().collect(),
+        };
+        let (node, place) = (node_number(field.node), self.place(field));
+        let arms = patterns.into_iter().enumerate().map(|(position, pattern)| {
+            let (position, written, mention) = (number(position), &pattern.by_reference, mention(&pattern.variables));
+            code!((#node, #position) => __rt::save::Source::bound_like(__bound, &#place)
+                .is_some_and(|__value| __rt::matches!(*__value, #written if { #mention true })),)
         });
-        let is_alive = code!(true #(&& __running.is_some_and(|__run| #bindings.is_some()))*);
-        pieces.offers.extend(code!(__out.armed(#node, __rt::Arming::get(&__kept.bits, #slot), #is_alive);));
-        pieces.restores.extend(code!(#key => __source.record::<__rt::Arming>()?.store(&mut __kept.bits, #slot),));
+        arms.collect()
     }
 
-    fn payloads(&self, region: RegionId, pieces: &mut Pieces) {
-        let (counter, mut offers) = (self.counter(region), TokenStream::new());
-        for id in self.layout.stopping_nodes(region).filter(|&id| !self.is_unsavable(id)) {
-            let (facet, read, more) = match self.payload(id) {
-                Some(Payload::Deadline) => ("deadline", "record", code!()),
-                Some(Payload::Leaf(leaf)) => ("state", "value", code!(<#leaf as __rt::Leaf>::HAS_STATE)),
-                Some(Payload::Subtree(_) | Payload::Chosen(_)) | None => continue,
-            };
-            let (span, number, variant, key) =
-                (self.layout[id].node.span, node_number(id), self.stop_variant(id), key(id, facet));
-            let (offer, read) = (ident!("{facet}"), ident!("{read}"));
-            offers.extend(shown_at(span, code!(#variant(__own) => __out.#offer)));
-            offers.extend(code_at!(span=> (#number, __own, #more),));
-            let value = shown_at(span, code!(__source.#read()?));
-            pieces.restores.extend(code!(#key => #counter = #variant(#value),));
+    fn subtree_pieces(&self, id: NodeId, pieces: &mut Pieces) {
+        let (node, subtree, kept) =
+            (node_number(id), super::access(&self.node_alias(id)), self.place(id.field(Part::Subtree)));
+        let (region, variant) = (self.layout[id].region, self.stop_variant(id));
+        let (counter, mut run, run_mut) =
+            (self.counter(region), self.held_if_at(id, &code!(&)), self.held_if_at(id, &code!(&mut)));
+        if !self.is_lasting(region) {
+            run = code!(__running.and_then(|__run| #run));
         }
-        pieces.offers.extend((!offers.is_empty()).then(|| while_running(code!(match &#counter { #offers _ => {} }))));
-    }
-
-    fn piece(&self, id: FieldId, field: &Field, pieces: &mut Pieces) {
-        let (node, place, number) = (self.layout[id.node].node, self.place(id), node_number(id.node));
-        let when_present = |offer| {
-            // A binding that has been moved is left out.
-            let offer = if self.layout.is_ever_moved(id) { code!(if #place.is_some() { #offer }) } else { offer };
-            if field.is_lasting { offer } else { while_running(offer) }
-        };
-        let mut add = |facet: &str, read: &str| {
-            let (key, offer, read) = (key(id.node, facet), ident!("{facet}"), ident!("{read}"));
-            let [offer, value, place] =
-                [code!(__out.#offer), code!(__source.#read()?), place.clone()].map(|code| shown_at(node.span, code));
-            pieces.offers.extend(when_present(code_at!(node.span=> #offer(#number, &#place);)));
-            pieces.restores.extend(code!(#key => #place = #value,));
-        };
-        match (id.part, &node.kind) {
-            // A snapshot of stamps is made again, and these values do not outlast a tick or are never read.
-            (Part::Seen | Part::Quiet | Part::Rivals, _) | (Part::Value, Kind::Root) | (Part::Memory, Kind::Script) => {
-            }
-            (Part::Inner, Kind::Loop(Repeat::While { .. }, _)) => add("last_value", "slot"),
-            (Part::Inner | Part::Arming, _) => {}
-            (Part::LastTick | Part::LongestPause | Part::Beat | Part::Erred | Part::Error | Part::PassedOver, _) => {}
-            (Part::Stage | Part::Halter | Part::HeldFailure, _) => {}
-
-            (Part::Bound, Kind::Switch { arms, .. }) => {
-                add("bound", "slot");
-                let (indices, patterns) =
-                    ((0..arms.len()).map(crate::quoting::number), arms.iter().map(|arm| &arm.pattern.by_reference));
-                let mentions = arms.iter().map(|arm| crate::quoting::mention(&arm.pattern.variables));
-                let tests = code!(#(#indices => __rt::matches!(*__value, #patterns if { #mentions true }),)*);
-                pieces.offers.extend(when_present(
-                    code!(__out.arm(#number, &#place, |__arm, __value| match __arm { #tests _ => false });),
-                ));
-            }
-            (Part::Value | Part::Bound | Part::Memory, _) => add(&names::snake(id.part), "slot"),
-            (Part::Items | Part::Failure, _) => add(&names::snake(id.part), &names::snake(id.part)),
-            (
-                Part::Deadline | Part::ReadyAt | Part::Period | Part::Left | Part::Pause | Part::Tally | Part::Order,
-                _,
-            ) => add(&names::snake(id.part), "record"),
-            (Part::PollingRate, _) => add("poll", "record"),
-            (Part::RetryAfter, _) => add("retry", "record"),
-            (Part::Retrigger, _) => {
-                add("signalled", "record");
-                pieces.preparations.extend(code!(__rt::save::await_signals(&mut #place);));
-            }
-            (Part::Subtree, _) => {
-                let (key, subtree, run) = (
-                    key(id.node, "subtree"),
-                    super::access(&self.node_alias(id.node)),
-                    self.held_if_at(id.node, &code!(&)),
-                );
-                let (counter, variant) = (self.counter(self.layout[id.node].region), self.stop_variant(id.node));
-                pieces
-                    .offers
-                    .extend(code!(__out.subtree(#number, __running.and_then(|__run| #run), &#place, &#subtree);));
-                pieces.restores.extend(code!(#key => if let __rt::Some(__own) = __source.subtree(&mut #place, &#subtree)? { #counter = #variant(__own); },));
-            }
-        }
+        pieces.offer(true, code!(__out.subtree(#node, #run, &#kept, &#subtree);));
+        pieces.restores.extend(
+            code!(if let __rt::Some(__own) = __from.subtree(#node, &mut #kept, &#subtree) { #counter = #variant(__own); }),
+        );
+        pieces.visits.extend(code!(__visitor.subtree(#run_mut, &mut #kept, &#subtree);));
     }
 
     fn arguments(&self, pieces: &mut Pieces) {
@@ -155,14 +185,22 @@ impl Emitter<'_, '_> {
             return;
         }
         let names: Vec<_> = (0..self.tree.parameters.len()).map(|index| ident!("__argument_{index}")).collect();
-        let (all, key) =
-            (tuple(&names.iter().map(|name| code!(#name)).collect::<Vec<_>>()), key(NodeId::ROOT, "arguments"));
         let (span, params) = (self.tree.name.span(), code!(__Params(#(#names),*)));
         let held = code!(__rt::save::arguments::<__Params>(__running.map(|__run| &__run.params), &__kept.params));
-        pieces.offers.extend(code_at!(span=> __out.arguments(#held.map(|#params| #all));));
-        pieces.restores.extend(code_at!(span=> #key => {
-            let #all = __source.value()?;
-            __rt::State::swap_params(__run, __kept, &mut __rt::Some(#params));
-        }));
+        let values = names.iter().map(|name| shown_at(span, code!(__rt::save::Collector::argument(#name))));
+        pieces.offer(true, code!(if let __rt::Some(#params) = #held { __out.arguments([#(#values),*]); }));
+        for (index, parameter) in self.tree.parameters.iter().enumerate() {
+            let (index, ty) = (number(index), &parameter.ty);
+            pieces.reads.extend(code_at!(span=> (0, __rt::save::Slot::Argument(#index)) => __source.boxed::<#ty>(),));
+        }
+        let taken = names.iter().map(|_| code!(__arguments.take_next()?));
+        pieces.restores.extend(code! {
+            __rt::State::swap_params(__run, __kept, &mut __from.arguments(|__arguments| __rt::Some(__Params(#(#taken),*))));
+        });
+        pieces.visits.extend(code! {
+            if let __rt::Some(#params) = __rt::either_mut::<__rt::Option<__Params>>(&mut __run.params, &mut __kept.params) {
+                #(__visitor.value(#names);)*
+            }
+        });
     }
 }

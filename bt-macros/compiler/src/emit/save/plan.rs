@@ -1,103 +1,108 @@
 //! The table of the tree's structure.
 
-use super::{Emitter, text};
-use crate::ast::{Manner, Order, Parallel, Repeat};
+use super::{Emitter, facet};
 use crate::emit::names::{self, node_number};
 use crate::ir::NodeId;
-use crate::kinds::{Kind, Stopping};
+use crate::kinds::Kind;
 use crate::quoting::number;
-use crate::tokens::Code;
+use crate::saved::{self, Facet, Role};
+use crate::tokens::name_of;
 use proc_macro2::{Literal, TokenStream};
 
+fn optional(value: Option<impl quote::ToTokens>) -> TokenStream {
+    value.map_or(code!(__rt::None), |value| code!(__rt::Some(#value)))
+}
+
 impl Emitter<'_, '_> {
-    pub(super) fn plan(&self) -> TokenStream {
-        let nodes = self.layout.ids().map(|id| self.planned(id));
-        let leaves = self.aliases.borrow().leaves.clone();
+    pub(super) fn definition(&self) -> TokenStream {
+        let nodes: Vec<_> = self.layout.ids().map(|id| self.planned(id)).collect();
+        let calls = self.subtree_calls().map(|id| {
+            let (node, subtree) = (node_number(id), super::access(&self.node_alias(id)));
+            code!((#node, #subtree.definition))
+        });
+        let (calls, leaves): (Vec<_>, _) = (calls.collect(), self.aliases.borrow().leaves.clone());
         code! {
-            static __PLAN: __rt::save::Plan = __rt::save::Plan {
+            static __DEFINITION: __rt::save::Definition = __rt::save::Definition {
                 metadata: &__METADATA,
                 nodes: &[#(#nodes),*],
                 leaves: &[#(<#leaves as __rt::Leaf>::METADATA),*],
+                calls: &[#(#calls),*],
+                reading: __READING,
             };
         }
     }
 
     fn planned(&self, id: NodeId) -> TokenStream {
-        let entry = &self.layout[id];
-        let (parent, children) =
-            (node_number(entry.parent.unwrap_or(id)), entry.children.iter().copied().map(node_number));
-        let (role, text) = (self.role(id), text::of(self.layout, id));
-        // A period that errs fails the node before it can be armed.
-        let always_arms = entry.arms()
-            && match &entry.node.kind {
-                Kind::Guard(guard) => {
-                    guard.polling_rate.iter().chain(&guard.retry_after).all(|period| period.duration_nanos().is_some())
+        let (entry, node) = (&self.layout[id], saved::describe(self.layout, self.program, id));
+        let leaf = matches!(entry.node.kind, Kind::Leaf(_) | Kind::Control(_)).then(|| self.node_alias(id));
+        let leaf = leaf.map(|leaf| code!(<#leaf as __rt::Leaf>));
+        let (mut always, mut sometimes) = (Vec::new(), TokenStream::new());
+        for &own in &node.facets {
+            let condition = match own {
+                Facet::State => code!(#leaf::HAS_STATE && !#leaf::IS_ASYNC),
+                Facet::Memory => code!(__rt::size_of::<#leaf::Memory>() > 0),
+                Facet::Halter | Facet::HeldFailure | Facet::Stage => code!(__LINGERS),
+                Facet::Renewal => code!(__RENEWS),
+                _ => {
+                    always.push(facet(own));
+                    continue;
                 }
-                Kind::Cooldown { period, .. } => period.duration_nanos().is_some(),
-                _ => false,
             };
-        let (arms, fails) =
-            (always_arms.then(|| code!(.always_arms())), (!entry.may.succeed).then(|| code!(.never_succeeds())));
-        code!(__rt::save::Node::new(#parent, &[#(#children),*], __rt::save::Role::#role, #text) #arms #fails)
+            let own = facet(own);
+            sometimes.extend(code!(.with(#own, #condition)));
+        }
+        let mut role = self.role(id, node.role);
+        role.extend(leaf.as_ref().map(|leaf| code!(.of_function(#leaf::CAN_RUN, #leaf::IS_ASYNC))));
+
+        let slot = |(holder, own): (NodeId, Facet)| {
+            let (holder, own) = (node_number(holder), facet(own));
+            code!((#holder, #own))
+        };
+        let (names, movers) = (node.names.into_iter().map(slot), node.moved_at.map(|id| optional(id.map(node_number))));
+        let delivers = node.delivers.and_then(|field| Some(slot((field.node, saved::facet(self.layout, field)?))));
+        let parameters = self.tree.parameters.iter().map(|parameter| name_of(&parameter.name));
+        let settings = [
+            (id == NodeId::ROOT).then(|| code!(parameters = &[#(#parameters),*])),
+            (names.len() > 0).then(|| code!(names = &[#(#names),*])),
+            delivers.map(|slot| code!(delivers = __rt::Some(#slot))),
+            node.moved_at.iter().any(Option::is_some).then(|| code!(moved_at = [#(#movers),*])),
+            Some(node.polling_rate).filter(|&nanos| nanos > 0).map(|nanos| code!(polling_rate = #nanos)),
+            (!entry.may.succeed).then(|| code!(may_succeed = false)),
+            node.always_arms.then(|| code!(always_arms = true)),
+            node.cleans_up.then(|| code!(cleans_up = true)),
+            leaf.map(|leaf| code!(cleans_up = #leaf::HAS_HOOKS)),
+            node.halts.then(|| code!(halts = __LINGERS)),
+        ];
+        let (settings, children) = (settings.into_iter().flatten(), number(entry.children.len()));
+        let (keyword, name) = (&entry.node.label.keyword, entry.node.label.name.as_deref().unwrap_or_default());
+        let (facets, text, shape) = (code!(__rt::save::Facets::of(&[#(#always),*]) #sometimes), node.text, node.shape);
+        code!({
+            let __node = &mut __rt::save::Node::new(#children, __rt::save::Role::#role, #facets, #keyword, #name, #text, #shape);
+            #(__node.#settings;)*
+            *__node
+        })
     }
 
-    fn role(&self, id: NodeId) -> TokenStream {
-        let entry = &self.layout[id];
-        let threshold = |written: &Option<Code>| {
-            let (constant, all) = (names::threshold(id), number(entry.children.len()));
-            if written.is_some() { code!(#constant) } else { code!(#all) }
-        };
-        let parallel = |written: &Option<Code>, wait_all: bool| {
-            let threshold = threshold(written);
-            code!(Parallel { threshold: #threshold, wait_all: #wait_all })
-        };
-        let called = |role: TokenStream| {
-            let alias = self.node_alias(id);
-            code!(#role.provided(<#alias as __rt::Leaf>::CAN_RUN))
-        };
-        match &entry.node.kind {
-            Kind::Success | Kind::Failure | Kind::Test(_) | Kind::Value(_) | Kind::Invalid(_) => code!(Instant),
-            Kind::Inline(_) if entry.row.stop == Stopping::Never => code!(Instant),
-            Kind::Running | Kind::Wait(_) | Kind::WaitUntil(_) | Kind::Inline(_) => code!(Leaf),
-            Kind::Leaf(_) => called(code!(Leaf)),
-            Kind::Script => code!(Unsavable("a script")),
-            Kind::Dynamic { .. } => code!(Unsavable("a `dyn(..)`")),
-            Kind::Subtree(_) => {
-                let subtree = super::access(&self.node_alias(id));
-                code!(Subtree(#subtree.plan))
+    fn role(&self, id: NodeId, role: Role) -> TokenStream {
+        let (constant, all) = (names::threshold(id), number(self.layout[id].children.len()));
+        let threshold = if self.layout[id].node.threshold().is_some() { code!(#constant) } else { code!(#all) };
+        match role {
+            Role::Unsavable(what) => code!(Unsavable(#what)),
+            Role::Try { has_undo, has_finally } => code!(Try { has_undo: #has_undo, has_finally: #has_finally }),
+            Role::Sequence(manner) => {
+                let manner = ident!("{manner:?}");
+                code!(Sequence { threshold: #threshold, manner: __rt::save::Manner::#manner })
             }
-            Kind::Control(_) => called(code!(Control)),
-            Kind::Try { .. } => code!(Unsavable("a `try`")),
-            Kind::Sequence { manner: Manner::Resume | Manner::Uninterruptible, .. } => {
-                code!(Unsavable("a sequence with its own place"))
-            }
-            Kind::Finally(_) => code!(Enclosure),
-            Kind::Sequence { threshold: written, .. } => {
-                let threshold = threshold(written);
-                code!(Sequence { threshold: #threshold })
-            }
-            Kind::Selector(Order::Written | Order::Reactive) => {
-                let returns = entry.children.iter().rev().skip(1).any(|&child| self.layout[child].may_be_armed());
-                code!(Selector { returns: #returns })
-            }
-            Kind::Selector(_) => code!(Ranked),
-            Kind::Parallel(Parallel::Threshold { threshold, wait_all }) => parallel(threshold, *wait_all),
-            Kind::Parallel(Parallel::Join { wait_all }) => parallel(&None, *wait_all),
-            Kind::Parallel(Parallel::Race) => code!(Race),
-            Kind::Loop(repeat, _) => {
-                let literal = match repeat {
-                    Repeat::Times(count) | Repeat::Retry { attempts: count, .. } => count.integer(),
-                    _ => None,
-                };
-                let count = literal.and_then(|count| u64::try_from(count).ok()).map(Literal::u64_unsuffixed);
-                let count = count.map_or(code!(__rt::None), |count| code!(__rt::Some(#count)));
+            Role::Selector { returns } => code!(Selector { returns: #returns }),
+            Role::Ranked { is_reactive } => code!(Ranked { is_reactive: #is_reactive }),
+            Role::Parallel { wait_all } => code!(Parallel { threshold: #threshold, wait_all: #wait_all }),
+            Role::Loop { count } => {
+                let count = optional(count.map(Literal::u64_unsuffixed));
                 code!(Loop { count: #count })
             }
-            Kind::Root | Kind::Decision(_) | Kind::Switch { .. } | Kind::Guard(_) | Kind::Cooldown { .. } => {
-                code!(Branch)
-            }
-            Kind::Inverter | Kind::AlwaysSuccess | Kind::AlwaysFailure | Kind::Timeout(_) => {
-                code!(Branch)
+            plain => {
+                let name = ident!("{plain:?}");
+                code!(#name)
             }
         }
     }

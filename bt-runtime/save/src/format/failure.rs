@@ -1,6 +1,6 @@
-//! The failure that a loop or a `wait_all` keeps from an earlier tick.
+//! A failure that a node keeps from an earlier tick.
 
-use super::plan::{self, Plan};
+use crate::model::path;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use bt_core::error::{Place, Source};
@@ -15,16 +15,17 @@ pub enum FailureRecord {
     Failed,
     TimedOut,
     Error(ErrorRecord),
+    Stopped,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ErrorRecord {
     /// The name of the leaf or node that erred.
-    node: String,
+    pub node: String,
     /// The tree that it is written in, and its path there.
-    tree: String,
-    path: String,
+    pub tree: String,
+    pub path: String,
     message: String,
     panicked: bool,
 }
@@ -60,16 +61,17 @@ impl FailureRecord {
         match failure.error() {
             Some(error) => Self::Error(ErrorRecord::of(error)),
             None if failure.is_timeout() => Self::TimedOut,
+            None if failure.is_stopped() => Self::Stopped,
             None => Self::Failed,
         }
     }
 
-    /// `keeper` is the node of `plan` that kept it.
-    pub fn restored(self, plan: &'static Plan, keeper: u32) -> Failure {
+    pub fn restored(self, restore: impl FnOnce(ErrorRecord) -> ControlFlowError) -> Failure {
         match self {
             Self::Failed => Failure::new(),
             Self::TimedOut => Failure::timeout(),
-            Self::Error(record) => record.restored(plan, keeper).into(),
+            Self::Error(record) => restore(record).into(),
+            Self::Stopped => Failure::stopped(),
         }
     }
 }
@@ -89,18 +91,9 @@ impl ErrorRecord {
         }
     }
 
-    /// An error names its node with a `&'static str`, which has to come from the tree. One from inside a
-    /// `dyn(..)` is not found there, and is put down to the keeper.
-    fn restored(self, plan: &'static Plan, keeper: u32) -> ControlFlowError {
-        let mut found = None;
-        plan.walk(&mut |plan, node| {
-            if node == 0 && found.is_none() && plan.metadata.name == self.tree {
-                found = plan.find(&self.path).map(|node| (plan, node));
-            }
-        });
-        let (plan, node) = found.unwrap_or((plan, keeper));
-        let place = plan.place(node);
-        let mut names = place.path().last().into_iter().chain(plan.leaves.iter().copied()).map(|node| node.name);
+    /// An error names its node with a `&'static str`, which has to come from the tree: one of `names`, or the place's.
+    pub fn restored(self, place: Place, names: impl Iterator<Item = &'static str>) -> ControlFlowError {
+        let mut names = place.path().last().map(|node| node.name).into_iter().chain(names);
         let name = names.find(|name| *name == self.node).unwrap_or_default();
         ControlFlowError::from_source(name, RestoredError(self)).placed(place)
     }
@@ -110,5 +103,5 @@ fn path_of(place: Place) -> String {
     let nodes: Vec<_> = place.path().collect();
     let index =
         |pair: &[&bt_core::NodeMetadata]| pair[0].children.iter().position(|child| core::ptr::eq(child, pair[1]));
-    plan::path(nodes.windows(2).filter_map(index))
+    path(nodes.windows(2).filter_map(index))
 }

@@ -1,14 +1,15 @@
-//! The text of a node that goes into a save's fingerprint. It is part of the format, so it must not change.
+//! The text by which a save knows a node. It is part of the format, so it must not change.
 
-use crate::ast::{Arm, Binding, Tree};
+use crate::ast::{Arm, Binding, Manner, Tree};
 use crate::ir::NodeId;
 use crate::kinds::Kind;
 use crate::layout::Layout;
 use crate::tokens::{contents, is_punct, is_word};
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
-/// All that is written for a node, but not its children, its name, its docs or its layout.
-pub fn of(layout: &Layout, id: NodeId) -> String {
+/// All that is written for a node, but not its children, its name, its docs or its layout. And its shape: the same
+/// without literals, and without what comes after its children.
+pub fn of(layout: &Layout, id: NodeId) -> (String, String) {
     let node = layout[id].node;
     let arm = layout[id].parent.and_then(|parent| match &layout[parent].node.kind {
         Kind::Switch { arms, .. } => arms.get(layout[parent].children.binary_search(&id).ok()?),
@@ -24,23 +25,59 @@ pub fn of(layout: &Layout, id: NodeId) -> String {
         code!(let #pattern #(: #ty)* =)
     });
     let arguments = &node.label.written;
-    let (keyword, rest) = match (&node.kind, node.label.keyword.as_str()) {
+    let (keyword, head) = match (&node.kind, node.label.keyword.as_str()) {
         (Kind::Root, _) => ("tree", signature(layout.tree)),
         (Kind::Subtree(_), _) => ("tree", code!((#arguments))),
-        (Kind::Sequence { yields: Some(value), .. }, _) => {
-            let value = value.raw();
-            ("sequence", code!(yield #value))
-        }
         (_, "fallback") if !matches!(node.kind, Kind::Script) => ("selector", code!((#arguments))),
         (_, "parallele") if !matches!(node.kind, Kind::Script) => ("parallel", code!((#arguments))),
         (_, keyword) => (keyword, code!((#arguments))),
     };
     let script = matches!(node.kind, Kind::Script).then(|| code!(s:));
+    let (rest, head) = match node.kind {
+        Kind::Sequence { yields: Some(ref value), manner, .. } => {
+            // Format 1 had only plain sequences, and left their options out.
+            let (value, options) = (value.raw(), (manner != Manner::Plain).then_some(&head));
+            (code!(#options yield #value), code!(#head yield))
+        }
+        Kind::Try { has_undo, has_finally } => {
+            let (undo, finally) = (has_undo.then(|| code!(undo)), has_finally.then(|| code!(finally)));
+            (code!(#undo #finally), code!())
+        }
+        _ => (head.clone(), head),
+    };
+    // The literals in a type say what a value is.
+    let words = |rest: TokenStream, blank: fn(Vec<String>) -> Vec<String>| {
+        let rest = if id == NodeId::ROOT { spelt(rest) } else { blank(spelt(rest)) };
+        [blank(spelt(code!(#arm #rank))), spelt(code!(#binding #script)), vec![keyword.to_owned()], rest]
+            .concat()
+            .join(" ")
+    };
+    (words(rest, |words| words), words(head, without_literals))
+}
+
+fn spelt(tokens: TokenStream) -> Vec<String> {
     let mut words = Vec::new();
-    spell(code!(#arm #rank #binding #script), &mut words);
-    words.push(keyword.to_owned());
-    spell(rest, &mut words);
-    words.join(" ")
+    spell(tokens, &mut words);
+    words
+}
+
+/// Puts `#` for each literal, with its sign. The index in `pair.0` is no literal.
+fn without_literals(words: Vec<String>) -> Vec<String> {
+    let mut shape: Vec<String> = Vec::new();
+    for word in words {
+        let last = |back: usize| shape.len().checked_sub(back).map_or("", |index| shape[index].as_str());
+        let is_literal = word.starts_with(|letter: char| letter.is_ascii_digit())
+            || word.len() > 1 && word.contains(['"', '\''])
+            || matches!(word.as_str(), "true" | "false");
+        if !is_literal || last(1) == "." && last(2) != "." {
+            shape.push(word);
+            continue;
+        }
+        let follows_operand = last(2).ends_with(|letter: char| letter.is_alphanumeric() || "_#)]}?".contains(letter));
+        shape.pop_if(|last| last == "-" && !follows_operand);
+        shape.push("#".to_owned());
+    }
+    shape
 }
 
 fn signature(tree: &Tree) -> TokenStream {

@@ -1,10 +1,11 @@
 //! The user's types that a tree stores, and the places that hold them.
 
-use super::source::{Read, Source};
-use alloc::vec::Vec;
-use bt_core::machine::{CloneItems, RangeItems};
-use serde::Serialize;
+use super::Source;
+use crate::format::Read;
+use alloc::boxed::Box;
+use core::any::Any;
 use serde::de::DeserializeOwned;
+use serde::{Serialize, Serializer};
 
 #[diagnostic::on_unimplemented(
     message = "the tree cannot save what it stores here",
@@ -62,24 +63,48 @@ impl<'de> LoadSlot<'de> for () {
     }
 }
 
-/// The iterator of a `for_each`, from the items that are left.
-pub trait LoadItems: Iterator + Sized {
-    fn of(items: Vec<Self::Item>) -> Option<Self>;
+/// A slot that holds a value between ticks only while a race or a control node that has succeeded waits for clean-up.
+/// That is rare, so its type need not be serializable. Method lookup finds out whether it is.
+pub struct Passing<'a, T>(pub &'a Option<T>);
+
+pub trait IsSavable<'a> {
+    fn __contents(self) -> Option<&'a dyn erased_serde::Serialize>;
 }
 
-impl<T: Clone + Send + Sync + 'static> LoadItems for CloneItems<T> {
-    fn of(items: Vec<T>) -> Option<Self> {
-        Some(Self::new(items))
+impl<'a, T: Serialize + DeserializeOwned> IsSavable<'a> for Passing<'a, T> {
+    fn __contents(self) -> Option<&'a dyn erased_serde::Serialize> {
+        self.0.contents()
     }
 }
 
-impl<T: Clone + PartialEq> LoadItems for RangeItems<T>
-where
-    Self: Iterator<Item = T>,
-{
-    fn of(items: Vec<T>) -> Option<Self> {
-        let range =
-            items.first().zip(items.last()).map_or(Self::Empty, |(first, last)| (first.clone()..=last.clone()).into());
-        range.clone().eq(items).then_some(range)
+pub trait IsLoadable {
+    fn __read(self, source: Source<'_, '_>) -> Read<Box<dyn Any>>;
+}
+
+impl<T: DeserializeOwned + 'static> IsLoadable for Passing<'_, T> {
+    fn __read(self, source: Source<'_, '_>) -> Read<Box<dyn Any>> {
+        source.slot_like(self.0)
+    }
+}
+
+pub trait IsNotStorable<'a> {
+    fn __contents(&self) -> Option<&'a dyn erased_serde::Serialize>;
+
+    fn __read(&self, source: Source<'_, '_>) -> Read<Box<dyn Any>> {
+        source.unknown()
+    }
+}
+
+impl<'a, T> IsNotStorable<'a> for Passing<'a, T> {
+    fn __contents(&self) -> Option<&'a dyn erased_serde::Serialize> {
+        self.0.as_ref().map(|_| &Unserializable as _)
+    }
+}
+
+struct Unserializable;
+
+impl Serialize for Unserializable {
+    fn serialize<S: Serializer>(&self, _: S) -> Result<S::Ok, S::Error> {
+        Err(serde::ser::Error::custom("it waits for a clean-up, and its type lacks `Serialize` or `Deserialize`"))
     }
 }

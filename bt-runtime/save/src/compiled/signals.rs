@@ -4,9 +4,7 @@
 //! after a load, but `retrigger` has to know whether a signal has fired. In place of its snapshot, a
 //! loaded guard holds a mark: "one has", or "one has if its stamp is newer than the load".
 
-use super::records::{Flag, Recorded};
-use bt_core::machine::{Compiled, Machine, Seen, Stamps};
-use bt_core::signal::loading::FIRED;
+use bt_core::machine::{Compiled, Machine};
 
 /// Lets a save carry the signals that a guard with `retrigger` has not yet seen.
 ///
@@ -25,17 +23,5 @@ impl<T: Compiled<State: Machine<Cx>>, Cx: ?Sized> NoteSignals<Cx> for T {
     fn note_signals(&mut self, cx: &Cx) {
         let (run, kept, _) = self.parts();
         run.note_signals(kept, cx);
-    }
-}
-
-impl<S: Stamps> Recorded for Seen<S> {
-    type Record = bool;
-
-    fn record(&self) -> bool {
-        self.0.find(&|stamp| stamp == FIRED).is_some()
-    }
-
-    fn restored(has_fired: bool) -> Result<Self, &'static str> {
-        Flag::restored(has_fired).map(|Flag| Self(S::filled(FIRED)))
     }
 }
