@@ -66,7 +66,7 @@ fn a_guard_shows_what_each_operand_reads_on_entry_and_in_each_look() {
 fn other_nodes_with_conditions_show_them_too() {
     let mut tree = traced!(w {
         hurt(1);
-        decision(matches!(*w.target, None | Some(-1))) { wait_until(w.log.len() <= w.plain as usize) }
+        decision(matches!(*w.target, None | Some(0))) { wait_until(w.log.len() <= w.plain as usize) }
         switch(w.plain) { 0 => success, _ => failure }
     });
     let expected = [
