@@ -122,10 +122,11 @@ impl File<'_> {
     }
 
     /// rustc names the macro that an error originates in, so code is put in one that is named after its line.
+    /// Lints take such a macro for the user's own.
     fn with_origin(&self, line: usize, code: &TokenStream) -> TokenStream {
         let file: String = self.name.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect();
         let name = ident!("line_{line}_of_{file}");
-        code!(macro_rules! #name { () => {{ #code }}; } #name!())
+        code!(macro_rules! #name { () => {{ #[allow(warnings)] { #code } }}; } #name!())
     }
 }
 

@@ -1,0 +1,9 @@
+//! Trees from files.
+
+mod as_a_tree;
+mod expressions;
+mod files;
+mod limits;
+mod mistakes;
+mod npc;
+mod twins;
