@@ -1,6 +1,7 @@
 //! Trees from files.
 
 mod as_a_tree;
+mod edits;
 mod expressions;
 mod files;
 mod limits;

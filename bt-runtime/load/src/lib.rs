@@ -10,6 +10,7 @@ mod file;
 mod intern;
 mod library;
 mod machine;
+mod reload;
 mod translate;
 mod tree;
 mod types;

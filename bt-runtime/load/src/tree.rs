@@ -1,9 +1,10 @@
 //! One agent's tree from a file.
 
-use crate::machine::{Code, Instance, Outermost};
+use crate::machine::{Instance, Outermost};
+use crate::reload::Latest;
 use crate::types::slot::{Stored, held, typed};
 use crate::types::{Context, Ty, without_paths};
-use bt_core::machine::{self, Compiled, Plain, Root, corrupt};
+use bt_core::machine::{self, Compiled, Plain, Root, State, corrupt};
 use bt_core::{NodeMetadata, Outcome, Schedule, Step, Time, Tree, Wake};
 use std::any::{Any, TypeId, type_name};
 use std::fmt;
@@ -20,7 +21,8 @@ pub struct LoadedTree<C: Context, Value = (), Event = ()> {
 type Host = Plain<true>;
 
 impl<C: Context, Value: Any, Event: Any> LoadedTree<C, Value, Event> {
-    pub(crate) fn new(code: Arc<Code<C>>, arguments: Vec<(Stored, &str)>) -> Result<Self, String> {
+    pub(crate) fn new(latest: Arc<Latest<C>>, arguments: Vec<(Stored, &str)>) -> Result<Self, String> {
+        let (code, version) = latest.get();
         let (signature, types) = (&code.signature, &code.tables.types);
         let is = |ty: Option<Ty>, id| id == TypeId::of::<()>() || ty.is_some_and(|ty| types[ty].id == Some(id));
         let mismatch = |verb, ty: Option<Ty>, given: &str| {
@@ -50,8 +52,22 @@ impl<C: Context, Value: Any, Event: Any> LoadedTree<C, Value, Event> {
         let mut instance = Instance::new(code);
         instance.store.values.iter_mut().zip(arguments).for_each(|(slot, (argument, _))| *slot = argument);
         let mut root = Root::new(None);
-        root.run = Outermost::new(instance);
+        root.run = Outermost::new(instance, latest, version);
         Ok(Self { root, types: PhantomData })
+    }
+}
+
+impl<C: Context, Value: Any, Event> LoadedTree<C, Value, Event> {
+    fn step<'c>(
+        &mut self,
+        cx: &mut C::At<'c>,
+        step: &mut Step<'_, C::At<'c>>,
+        event: Option<&dyn Any>,
+    ) -> Outcome<Value> {
+        if self.root.run.is_outdated() && !machine::catch_up(self, cx, step) {
+            return Outcome::Running;
+        }
+        machine::step(self, cx, &mut Host {}, step, event)
     }
 }
 
@@ -108,18 +124,21 @@ impl<C: Context, Value: Any, Event> Compiled for LoadedTree<C, Value, Event> {
 impl<'c, C: Context, Value: Any, Event> Tree<C::At<'c>, Value, Event> for LoadedTree<C, Value, Event> {
     #[inline]
     fn tick(&mut self, cx: &mut C::At<'c>, now: Time) -> Outcome<Value> {
+        if self.root.run.is_outdated() {
+            return self.step(cx, &mut Step::new(now), None);
+        }
         machine::tick(self, cx, &mut Host {}, now)
     }
 
     fn tick_with(&mut self, cx: &mut C::At<'c>, step: &mut Step<'_, C::At<'c>>) -> Outcome<Value> {
-        machine::step(self, cx, &mut Host {}, step, None)
+        self.step(cx, step, None)
     }
 
     fn process_with(&mut self, cx: &mut C::At<'c>, step: &mut Step<'_, C::At<'c>>, event: &Event) -> Outcome<Value>
     where
         Event: 'static,
     {
-        machine::step(self, cx, &mut Host {}, step, Some(event))
+        self.step(cx, step, Some(event))
     }
 
     fn halt(&mut self, cx: &mut C::At<'c>) {

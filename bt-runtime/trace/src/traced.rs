@@ -36,6 +36,8 @@ struct Listening<R> {
     tracer: R,
     /// Empty until tracing first starts.
     nodes: Nodes,
+    /// What those were made from. A tree from a file has another after an edit.
+    root: Option<&'static bt_core::NodeMetadata>,
     notes: Vec<Notes>,
     moment: Moment,
     /// The tracer has yet to hear how the tree stood when tracing started.
@@ -65,7 +67,11 @@ impl<T: Compiled, R: Tracer> Traced<T, R> {
     /// ```
     pub fn stopped(tree: T, tracer: R) -> Self {
         let (nodes, notes, moment) = Default::default();
-        Self { tree, is_tracing: false, listening: Listening { tracer, nodes, notes, moment, is_behind: false } }
+        Self {
+            tree,
+            is_tracing: false,
+            listening: Listening { tracer, nodes, root: None, notes, moment, is_behind: false },
+        }
     }
 
     /// Starts to trace, unless it does already. A run under way goes on, and the next call begins by
@@ -75,8 +81,9 @@ impl<T: Compiled, R: Tracer> Traced<T, R> {
             return;
         }
         let listening = &mut self.listening;
-        if listening.nodes.len() == 0 {
-            listening.nodes = Nodes::new(self.tree.state().0.metadata());
+        let metadata = self.tree.state().0.metadata();
+        if !listening.root.replace(metadata).is_some_and(|root| core::ptr::eq(root, metadata)) {
+            listening.nodes = Nodes::new(metadata);
         }
         listening.notes = vec![Notes::default(); listening.nodes.len()];
         listening.is_behind = self.tree.state().0.is_running() || listening.moment.tick > 0;
@@ -96,6 +103,14 @@ impl<T: Compiled, R: Tracer> Traced<T, R> {
     where
         T::State: Machine<Cx>,
     {
+        if self.tree.state().0.is_outdated() {
+            self.stop_tracing();
+            let is_ready = machine::catch_up(&mut self.tree, cx, step);
+            self.start_tracing();
+            if !is_ready {
+                return Outcome::Running;
+            }
+        }
         self.call(cx, |tree, cx, outer| machine::step(tree, cx, outer, step, event))
     }
 

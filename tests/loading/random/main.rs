@@ -132,3 +132,23 @@ fn loaded_and_compiled_trees_do_and_show_the_same() {
         }
     }
 }
+
+/// The interpreter knows nothing of edits, so this one must change nothing.
+#[test]
+fn edits_of_a_comment_change_nothing() {
+    let library = library();
+    for (seed, file) in seeds(0..20).filter_map(|seed| Some((seed, File::new(seed)?))) {
+        let (loaded, scenario) =
+            (library.parse("random.bt", &file.text).unwrap(), Scenario::new(seed, file.tree.additions));
+        let (mut tree, mut calls): (Loaded, _) = (loaded.tree_with("Root", ()).unwrap().with_seed(seed), 0);
+        let trace = play_by(&file.tree, &scenario, |world, call| {
+            calls += 1;
+            if calls % 5 == seed % 5 {
+                assert_eq!(loaded.replace(&format!("{}\n// {calls}", file.text)), Ok(true));
+            }
+            perform(&mut tree, &file, world, call)
+        });
+        let verdict = compare(&scenario, &interpreted(&file, &scenario, &trace), &trace);
+        verdict.unwrap_or_else(|complaint| panic!("seed {seed}:\n{}\n{complaint}", file.text));
+    }
+}

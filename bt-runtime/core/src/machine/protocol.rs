@@ -49,6 +49,12 @@ pub trait State: Blank + 'static {
         Self::METADATA
     }
 
+    /// Whether it is from a file that has been edited since its last tick.
+    #[inline]
+    fn is_outdated(&self) -> bool {
+        false
+    }
+
     fn is_running(&self) -> bool;
 
     /// Whether a halt of the whole run is waiting for clean-up.
@@ -103,6 +109,11 @@ pub trait Machine<Cx: ?Sized>: State {
         _: Why,
     ) -> Outcome {
         DONE
+    }
+
+    /// Moves an outdated tree to its newest version, if it is about to be ticked. Replies `Running` while it cannot.
+    fn catch_up<H: Host<Cx>>(&mut self, _cx: &mut Cx, _host: &mut H, _frame: &mut Frame<'_>, _is_tick: bool) -> Reply {
+        Reply::Neither
     }
 
     /// Drops what a panic has left of a run that has been halted: the nodes between two stops still have their values.

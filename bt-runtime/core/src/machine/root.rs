@@ -76,6 +76,27 @@ pub fn step<T: Compiled<State: Machine<Cx>>, Cx: ?Sized, H: Host<Cx>>(
     advance(tree, cx, host, input, request == Request::Stop)
 }
 
+/// Comes before the step of a tree that is outdated, and says whether that can follow. No tracer hears it.
+#[cold]
+pub fn catch_up<T: Compiled<State: Machine<Cx>>, Cx: ?Sized>(
+    tree: &mut T,
+    cx: &mut Cx,
+    step: &mut Step<'_, Cx>,
+) -> bool {
+    let (is_tick, now) = (step.request() == Request::Tick, step.now());
+    let (extras, on_error) = step.split(None);
+    let input = Input { now, extras: &extras };
+    let (host, (run, _, generator)) = (&mut Reporting { outer: &mut super::Plain::<true> {}, on_error }, tree.parts());
+    let frame = &mut Frame::new(input, Modes::USUAL, generator.first().map_or(0, |bytes| u64::from_le_bytes(*bytes)));
+    let reply = run.catch_up(cx, host, frame, is_tick);
+    generator.fill(frame.generator.to_le_bytes());
+    frame.close();
+    if let Some(panic) = frame.panic.take() {
+        rethrow(panic);
+    }
+    reply != Reply::Running
+}
+
 pub fn halt<T: Compiled<State: Machine<Cx>>, Cx: ?Sized, H: Host<Cx>>(tree: &mut T, cx: &mut Cx, host: &mut H) {
     force(tree, cx, host, Input::at(Time::ZERO), false);
 }

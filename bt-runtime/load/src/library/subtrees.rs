@@ -28,6 +28,10 @@ pub trait Subtree<C: Context>: Send + Sync {
     fn wake(&self, is_armed: bool, cx: &C::At<'_>, schedule: &mut Schedule);
     fn protection(&self) -> Reply;
     fn inspect(&self, node: u32, is_active: bool, cx: &C::At<'_>, inspector: &mut dyn Inspector);
+
+    fn as_loaded(&mut self) -> Option<&mut crate::machine::Instance<C>> {
+        None
+    }
 }
 
 #[derive(Clone, Copy)]

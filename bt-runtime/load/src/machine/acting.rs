@@ -138,6 +138,11 @@ impl<'a, 'h, 'f, 'c, C: Context> Acting<'a, 'h, 'f, 'c, C> {
                     locals.calling = Some(at);
                     to[way(self.tick_leaf(leaf))]
                 }
+                Op::Mode(flag) => branch(self.mode(*flag)),
+                Op::Routine(start, argument) => {
+                    let argument = self.number(*argument, locals) as u32;
+                    to[way(self.call(*start, argument))]
+                }
                 _ => self.rarer(instruction, at, locals)?,
             };
         }
@@ -156,7 +161,6 @@ impl<'a, 'h, 'f, 'c, C: Context> Acting<'a, 'h, 'f, 'c, C> {
             }
             Op::Jump => {}
             Op::FillMarks(marks, value) => self.store.marks[marks.clone()].fill(*value),
-            Op::Mode(flag) => return branch(self.mode(*flag)),
             Op::SetMode(flag, value) => self.set_mode(*flag, *value),
             Op::Resumes => return branch(self.host.resumes),
             Op::BeginResumable { since, mark, cell } => {
@@ -181,10 +185,6 @@ impl<'a, 'h, 'f, 'c, C: Context> Acting<'a, 'h, 'f, 'c, C> {
             Op::Cell(cell, op) => return Ok(to[self.on_cell(*cell, op, node, locals)]),
             Op::Release(location) => self.dispose(node, |store, code| store.release(location, code)),
 
-            Op::Routine(start, argument) => {
-                let argument = self.number(*argument, locals) as u32;
-                return Ok(to[way(self.call(*start, argument))]);
-            }
             Op::Vacate(region) => self.vacate(*region),
             Op::StepBack(region) => self.step_back(*region),
             Op::OnHalt(region) => return Ok(to[way(self.on_halt(*region))]),

@@ -4,16 +4,17 @@ use super::acting::Acting;
 use super::code::{Code, Holds};
 use super::host::Bridge;
 use super::reading::Reading;
-use super::store::{Cell, Store};
+use super::store::{Cell, Location, Store};
 use crate::expressions::Arguments;
 use crate::library::{Asked, Call, Subtree};
 use crate::types::slot::{Slot, Stored};
 use crate::types::{Context, Fields};
-use bt_compiler::ir::Request;
+use bt_compiler::ir::{Part, Request};
 use bt_core::machine::{
     self, Arming, Fallible, Frame, Halter, Host, Input, Inspector, Probe, Reply, Reporting, Schedule, Why,
 };
 use bt_core::{ControlFlowError, Time};
+use bt_save::model::{Manner, Role};
 use std::sync::Arc;
 
 pub struct Instance<C: Context> {
@@ -92,8 +93,25 @@ impl<C: Context> Instance<C> {
         let runs = |region: usize| {
             is_active && code.regions[region].active_at.iter().all(|&(mark, stop)| store.marks[mark] == stop)
         };
-        for region in (0..code.regions.len()).filter(|&region| runs(region)) {
-            inspector.stopped_at(code.innermost(region, store.marks[region].into()));
+        let firsts = || code.description.firsts.iter().map(|first| first.0 as u32).enumerate();
+        for (region, first) in firsts().filter(|&(region, _)| runs(region)) {
+            let node = code.innermost(region, store.marks[region].into());
+            inspector.stopped_at(node);
+            if let Location::Cell(cell) = *code.location(first, Part::Halter)
+                && let Cell::Halter(halter) = &store.cells[cell]
+                && let Some(top) = machine::halter(halter).top(first)
+            {
+                inspector.stopping(node, top);
+            }
+        }
+        for (region, first) in firsts().filter(|&(region, first)| first != 0 && !runs(region)) {
+            let sequence = code.parents[first as usize];
+            if matches!(
+                code.description.nodes[usize::from(sequence)].role,
+                Role::Sequence { manner: Manner::Resume, .. }
+            ) {
+                inspector.keeps(sequence.into(), code.regions[region].stops[usize::from(store.marks[region])].node);
+            }
         }
         for observer in &code.observers {
             let arming = observer.arming.map_or(Arming::Off, |mark| Arming::get(&[store.marks[mark] as u8], 0));
@@ -192,6 +210,10 @@ impl<C: Context> Subtree<C> for Instance<C> {
         inspector.descend(node);
         self.describe(is_active, cx, inspector);
         inspector.ascend();
+    }
+
+    fn as_loaded(&mut self) -> Option<&mut Self> {
+        Some(self)
     }
 }
 

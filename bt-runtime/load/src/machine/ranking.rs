@@ -5,6 +5,7 @@
 use super::code::Ranked;
 use bt_compiler::parse::MAX_NODES;
 use bt_core::machine::{Blank, Fallible, Frame, Order, Rivals};
+use bt_save::__private::Piece;
 
 pub trait Ranking: Send + Sync {
     /// `registers` are the running child and the margin.
@@ -19,6 +20,7 @@ pub trait Ranking: Send + Sync {
     fn take_next_rival(&mut self) -> u16;
     fn adopt(&mut self);
     fn clear(&mut self);
+    fn order(&mut self) -> &mut dyn Piece;
 }
 
 pub fn new(children: usize) -> Box<dyn Ranking> {
@@ -67,5 +69,9 @@ impl<const N: usize> Ranking for (Order<N>, Rivals<N>) {
 
     fn clear(&mut self) {
         self.0 = Order::BLANK;
+    }
+
+    fn order(&mut self) -> &mut dyn Piece {
+        &mut self.0
     }
 }

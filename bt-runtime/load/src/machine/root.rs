@@ -4,29 +4,50 @@ use super::acting::Acting;
 use super::host::Bridge;
 use super::instance::Instance;
 use crate::library::Subtree;
+use crate::reload::{Latest, Move};
 use crate::types::Context;
 use bt_compiler::ir::Request;
 use bt_core::NodeMetadata;
 use bt_core::machine::{
     self, Blank, Frame, Host, Inspector, Machine, Phase, Reply, Schedule, State, Traits, corrupt, request,
 };
+use std::sync::Arc;
 
 /// It is empty only as a [`Blank`], which nothing makes of an outermost tree.
-pub struct Outermost<C: Context>(Option<Instance<C>>);
+pub struct Outermost<C: Context>(Option<Agent<C>>);
+
+struct Agent<C: Context> {
+    instance: Instance<C>,
+    latest: Arc<Latest<C>>,
+    version: u64,
+    /// Whether its run is being stopped for an edit, and for no other reason.
+    makes_way: bool,
+}
 
 impl<C: Context> Outermost<C> {
-    pub fn new(instance: Instance<C>) -> Self {
-        Self(Some(instance))
+    pub fn new(instance: Instance<C>, latest: Arc<Latest<C>>, version: u64) -> Self {
+        Self(Some(Agent { instance, latest, version, makes_way: false }))
+    }
+
+    fn agent(&mut self) -> &mut Agent<C> {
+        self.0.as_mut().unwrap_or_else(|| corrupt())
+    }
+
+    /// Stops the run in the code that it started in, and says whether that has to go on.
+    fn make_way<'c, H: Host<C::At<'c>>>(&mut self, cx: &mut C::At<'c>, host: &mut H, frame: &mut Frame<'_>) -> bool {
+        let goes_on = self.act(cx, host, frame, |acting| acting.answer(Request::Halt, 0)) == Reply::Running;
+        self.agent().makes_way = goes_on;
+        goes_on
     }
 
     #[inline]
     pub fn instance(&self) -> &Instance<C> {
-        self.0.as_ref().unwrap_or_else(|| corrupt())
+        &self.0.as_ref().unwrap_or_else(|| corrupt()).instance
     }
 
     #[inline]
     pub fn instance_mut(&mut self) -> &mut Instance<C> {
-        self.0.as_mut().unwrap_or_else(|| corrupt())
+        &mut self.agent().instance
     }
 
     #[inline]
@@ -72,6 +93,11 @@ impl<C: Context> State for Outermost<C> {
         self.instance().is_stopping()
     }
 
+    #[inline]
+    fn is_outdated(&self) -> bool {
+        self.0.as_ref().is_some_and(|agent| agent.latest.version() != agent.version)
+    }
+
     fn phase(&self) -> Phase {
         Phase::NONE
     }
@@ -105,7 +131,43 @@ impl<'c, C: Context> Machine<C::At<'c>> for Outermost<C> {
         });
     }
 
+    fn catch_up<H: Host<C::At<'c>>>(
+        &mut self,
+        cx: &mut C::At<'c>,
+        host: &mut H,
+        frame: &mut Frame<'_>,
+        is_tick: bool,
+    ) -> Reply {
+        let agent = self.agent();
+        agent.makes_way &= is_tick;
+        // A run that the program stops ends as it is.
+        if !is_tick || agent.instance.is_stopping() && !agent.makes_way {
+            return Reply::Neither;
+        }
+        let (code, version) = agent.latest.get();
+        let mut planned = if agent.makes_way { None } else { Move::plan(&mut agent.instance, &code) };
+        if planned.is_none() {
+            if self.make_way(cx, host, frame) {
+                return Reply::Running;
+            }
+            planned = Move::plan(self.instance_mut(), &code);
+        }
+        let (planned, agent) = (planned.unwrap_or_else(|| corrupt()), self.agent());
+        let propagates = agent.instance.code.propagates;
+        let bridge = &mut Bridge { outer: host, tree: None, is_traced: false, propagates, resumes: false };
+        planned.halt_doomed(&mut agent.instance, cx, bridge, frame);
+        let mut old = planned.finish(&mut agent.instance);
+        agent.version = version;
+        old.act(cx, bridge.for_subtree(), frame, |acting| {
+            acting.dispose(0, |store, code| [false, true].into_iter().for_each(|lasting| store.clear(lasting, code)));
+        });
+        Reply::Neither
+    }
+
     fn wake(&self, (): &(), cx: &C::At<'c>, schedule: &mut Schedule) {
+        if self.is_outdated() && !self.is_stopping() {
+            schedule.add(bt_core::Wake::Now);
+        }
         self.instance().wake(false, cx, schedule);
     }
 

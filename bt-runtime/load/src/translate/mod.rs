@@ -66,7 +66,7 @@ fn translate<C: Context>(library: &Contents<C>, name: &str, text: &str, errors: 
         return None;
     }
     check::structure(&mut trees, FEATURES, errors);
-    let layouts: Vec<_> = trees.iter().map(Layout::new).collect();
+    let layouts: Vec<_> = trees.iter().map(Layout::restartable).collect();
     let numbers: BTreeMap<_, _> =
         trees.iter().enumerate().map(|(number, tree)| (name_of(&tree.name), number)).collect();
     let (context_names, context_shape) = (&library.context_names, &library.context);

@@ -10,6 +10,7 @@ mod stored;
 mod visit;
 
 pub use collect::{Collector, check, serialize};
+pub use pieces::Piece;
 pub use protocol::{Definition, Load, Loaded, Reading, Save, Saved, Subtree, arguments, loaded, saved};
 pub use restore::{Restorer, deserialize, load};
 pub use signals::NoteSignals;

@@ -69,7 +69,8 @@ impl<'p> Outline<'p> {
     }
 
     /// The node and its descendants.
-    pub(crate) fn within(&self, node: u32) -> Range<u32> {
+    #[must_use]
+    pub fn within(&self, node: u32) -> Range<u32> {
         node..self[node].end
     }
 
