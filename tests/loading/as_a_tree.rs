@@ -118,3 +118,13 @@ fn a_context_may_borrow_or_be_generic() {
     let refusal = library.parse("test.bt", "tree Root(frame: Frame<'_, u8>) { add(frame.words) }").unwrap_err();
     assert!(refusal.to_string().contains("cannot read `words`"));
 }
+
+#[test]
+fn its_timers_move_with_the_clock() {
+    let (mut tree, mut npc) = (load("timeout(3s) { wait(2s); running }"), Npc::new());
+    tree.tick(&mut npc, at(0));
+    Tree::<Npc>::shift_time(&mut tree, at(1000), at(9000));
+    assert_eq!(tree.next_wake(&npc), Wake::At(at(10_000)));
+    tree.tick(&mut npc, at(10_000));
+    assert_eq!(tree.next_wake(&npc), Wake::At(at(11_000)));
+}

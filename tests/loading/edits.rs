@@ -94,7 +94,7 @@ fn memory_timers_and_bindings_are_kept() {
 
 #[test]
 fn a_value_whose_type_has_changed_is_made_again() {
-    assert_eq!(after("let n: i64 = action(1); wait(1s); int(n)", "let n: u8 = action(1); wait(1s); byte(n)"), "");
+    assert_eq!(after("let n: i64 = action(1i64); wait(1s); int(n)", "let n: u8 = action(1u8); wait(1s); byte(n)"), "");
 }
 
 #[test]

@@ -157,6 +157,10 @@ impl<'c, C: Context, Value: Any, Event> Tree<C::At<'c>, Value, Event> for Loaded
         machine::schedule(self, cx, schedule);
     }
 
+    fn shift_time(&mut self, from: Time, to: Time) {
+        self.root.run.instance_mut().shift(machine::Jumps::new(from, to));
+    }
+
     fn inherit_seed(&mut self, draw: &mut dyn FnMut() -> u64) {
         if self.root.run.instance().code.traits.is_random {
             self.root.inherit_seed(draw);

@@ -27,6 +27,7 @@ pub trait Subtree<C: Context>: Send + Sync {
     fn drop_kept(&mut self);
     fn wake(&self, is_armed: bool, cx: &C::At<'_>, schedule: &mut Schedule);
     fn protection(&self) -> Reply;
+    fn shift_time(&mut self, jumps: machine::Jumps);
     fn inspect(&self, node: u32, is_active: bool, cx: &C::At<'_>, inspector: &mut dyn Inspector);
 
     fn as_loaded(&mut self) -> Option<&mut crate::machine::Instance<C>> {
@@ -151,6 +152,10 @@ where
             machine::wake_subtree::<Direct, S, _, false>
         };
         wake(self.run.as_ref(), &self.kept, cx, schedule);
+    }
+
+    fn shift_time(&mut self, jumps: machine::Jumps) {
+        machine::shift_subtree::<Direct, S, C::At<'_>>(self.run.as_mut(), &mut self.kept, jumps);
     }
 
     fn protection(&self) -> Reply {

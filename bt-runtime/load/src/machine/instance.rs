@@ -202,6 +202,10 @@ impl<C: Context> Subtree<C> for Instance<C> {
         }
     }
 
+    fn shift_time(&mut self, jumps: machine::Jumps) {
+        self.shift(jumps);
+    }
+
     fn protection(&self) -> Reply {
         self.reading().answer(Request::Protection, None)
     }

@@ -9,6 +9,7 @@ mod leaves;
 mod ranking;
 mod reading;
 mod root;
+mod shifting;
 mod sites;
 pub mod store;
 
