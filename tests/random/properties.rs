@@ -133,9 +133,7 @@ fn saving_and_loading_before_every_call_changes_nothing() {
         });
         // A save holds no stamps, so `retrigger` cannot tell after one that a key has gone back to an earlier stamp.
         let restores = !tree.root.all().iter().any(|node| matches!(&node.kind, Kind::Guard(guard) if guard.retrigger));
-        // Nor does it hold the error that a composite keeps for when it fails.
-        let scenarios =
-            subject.scenarios(12).map(|scenario| Scenario { restores, errs: false, panics: false, ..scenario });
+        let scenarios = subject.scenarios(12).map(|scenario| Scenario { restores, ..scenario });
         scenarios.zip([Format::Json, Format::Postcard].into_iter().cycle()).try_for_each(|(scenario, format)| {
             let (mut agent, mut refusal) = ((subject.agent)(), None);
             let reloaded = play_by(tree, &scenario, |world, call| {

@@ -154,7 +154,7 @@ pub fn describe(layout: &Layout, program: &Program, id: NodeId) -> Description {
         names: names(layout, id),
         delivers: delivery(layout, program, id),
         moved_at: [Part::Value, Part::Bound].map(|part| mover(part).map(|used| used.node)),
-        polling_rate: polling_rate.and_then(|nanos| nanos.try_into().ok()).unwrap_or(0),
+        polling_rate: polling_rate.unwrap_or(0),
         always_arms: always_arms && entry.arms(),
         cleans_up: matches!(entry.node.kind, Kind::Finally(_) | Kind::Try { .. }),
         halts: halts && entry.may.linger,

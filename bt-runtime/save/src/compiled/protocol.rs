@@ -16,10 +16,12 @@ pub struct Definition {
     /// The leaves that it calls, those inside conditions too.
     pub leaves: &'static [&'static NodeMetadata],
     /// The nodes that call subtrees, in order.
-    pub calls: &'static [(u32, fn() -> &'static Self)],
+    pub calls: &'static [(u32, Callee)],
     /// If it derives `Deserialize`.
     pub reading: Option<Reading>,
 }
+
+type Callee = fn() -> &'static Definition;
 
 pub struct Reading {
     pub read: fn(Source<'_, '_>) -> Read<Box<dyn Any>>,

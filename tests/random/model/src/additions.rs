@@ -49,7 +49,7 @@ impl Additions {
     pub const NONE: Self = Self(0);
     pub const ALL: Self = Self((1 << EACH.len()) - 1);
     /// Those that the trees which are saved may use.
-    const SAVED: Self = Self::NONE;
+    const SAVED: Self = Self::ALL;
 
     pub fn has(self, addition: Addition) -> bool {
         self.0 & 1 << addition as u32 != 0

@@ -121,7 +121,9 @@ fn rearrange_arguments<V>(old: &Outline<'_>, saved: &mut Snapshot<V>, plan: &Pla
     let mut values: Vec<_> = names.iter().map(|_| None).collect();
     if let Some(Datum::Arguments(old_values)) = saved.take(0, Facet::Arguments) {
         for (index, value) in old_values.into_iter().enumerate() {
-            Matching::parameter(old, plan, index).map(|index| values[index] = value);
+            if let Some(index) = Matching::parameter(old, plan, index) {
+                values[index] = value;
+            }
         }
     }
     if let Some(index) = values.iter().position(Option::is_none) {
