@@ -7,14 +7,15 @@ use std::task::{Poll, Waker};
 use test_world::{World, act, say, tree};
 
 /// Defines an action that runs for ever, and whose hook counts its calls.
+#[rustfmt::skip]
 macro_rules! hooked {
     ($name:ident, |$calls:ident| -> $returned:ty $body:block) => {
         #[action(on_halt = |w: &mut World, calls: &mut u8| -> $returned {
-                                                            *calls += 1;
-                                                            w.note(format!("!{calls}"));
-                                                            let $calls = *calls;
-                                                            $body
-                                                        })]
+            *calls += 1;
+            w.note(format!("!{calls}"));
+            let $calls = *calls;
+            $body
+        })]
         fn $name(_: &mut World, #[state] _calls: &mut u8) -> Status {
             Status::Running
         }

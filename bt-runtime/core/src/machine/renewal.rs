@@ -65,7 +65,7 @@ impl<S, Kept> Strays<S, Kept> {
 /// Nothing is loaded without a heap.
 #[cfg(not(feature = "alloc"))]
 #[derive(Clone, Debug)]
-pub struct Strays<S, Kept>(Option<core::marker::PhantomData<(S, Kept)>>);
+pub struct Strays<S, Kept>(core::marker::PhantomData<(S, Kept)>);
 
 #[cfg(not(feature = "alloc"))]
 impl<S, Kept> Strays<S, Kept> {
@@ -78,7 +78,10 @@ impl<S, Kept> Strays<S, Kept> {
 }
 
 impl<S, Kept> Blank for Strays<S, Kept> {
+    #[cfg(feature = "alloc")]
     const BLANK: Self = Self(None);
+    #[cfg(not(feature = "alloc"))]
+    const BLANK: Self = Self(core::marker::PhantomData);
 }
 
 /// Halts the leaf that a counter is at, and nothing around it.

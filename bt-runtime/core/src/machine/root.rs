@@ -253,7 +253,7 @@ fn abandon<S: Machine<Cx>, Cx: ?Sized, H: Host<Cx>>(
     run.run::<H, { request::HALT }>(kept, cx, host, frame, 0);
     run.drop_run(kept, cx, host, frame);
     frame.close();
-    drop(frame.panic.take());
+    *frame.panic = None;
     rethrow(panic)
 }
 
