@@ -104,6 +104,3 @@ pub const fn loaded<T: Loaded>() -> Subtree<T::State> {
 pub fn arguments<'a, P>(run: Option<&'a impl Maybe<Option<P>>>, kept: &'a impl Maybe<Option<P>>) -> Option<&'a P> {
     kept.get().or_else(|| run?.get())?.as_ref()
 }
-
-/// A node, and the tree that it calls.
-type SubtreeCall = (u32, fn() -> &'static Definition);

@@ -1,7 +1,7 @@
 //! A run as plain data, and how it moves from one version of a tree to the next. Nothing here knows a user's type.
 //!
 //! A [`Snapshot`] holds the state of each node of a [`Plan`]. A [`Matching`] pairs the nodes of an older [`Outline`]
-//! with the plan's, and [`carry`] decides what goes on. Whatever is saved or loaded has passed [`check`].
+//! with the plan's, and `carry` decides what goes on. Whatever is saved or loaded has passed `check`.
 
 mod carry;
 mod counters;
