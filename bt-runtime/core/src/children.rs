@@ -1,7 +1,7 @@
 use crate::Status;
 use core::any::Any;
 
-/// The children of a [`#[control]`](macro@crate::control) node.
+/// The children of a `#[control]` node.
 ///
 /// Children that still run when the node ends or is halted are halted for it. An index that names no
 /// child does nothing, and fails the node with an error when its function returns.

@@ -3,7 +3,7 @@ use crate::step::Simple;
 use crate::{Failure, Outcome, Request, Schedule, Step, Time, Wake};
 use core::task::Waker;
 
-/// One agent's behavior tree. [`bt!`](crate::bt) implements this; it also works as `dyn Tree<Context>`.
+/// One agent's behavior tree. `bt!` implements this; it also works as `dyn Tree<Context>`.
 ///
 /// A tree of your own needs only the four required methods. A wrapper should also forward
 /// [`tick_with`](Tree::tick_with), [`process_with`](Tree::process_with), [`schedule`](Tree::schedule),

@@ -1,7 +1,7 @@
 //! Turns each node into state and control flow, once. It cannot fail.
 //!
-//! A node's code starts where it is entered and leaves by one of three [`Exits`]. A node that can be running also
-//! places a label to resume at, and records in [`Rules`] how it is halted and what wakes it. The routines that halt
+//! A node's code starts where it is entered and leaves by one of three `Exits`. A node that can be running also
+//! places a label to resume at, and records in `Rules` how it is halted and what wakes it. The routines that halt
 //! and wake are assembled from those records.
 
 mod branches;

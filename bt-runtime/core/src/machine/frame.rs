@@ -144,7 +144,7 @@ impl<const FLAGS: usize> Locals<FLAGS> {
     pub const NEW: Self = Self { flags: [false; FLAGS], first: 0, second: 0 };
 }
 
-/// It has no destructor, which would force it into memory in every tick. [`Frame::close`] ends it.
+/// It has no destructor, which would force it into memory in every tick. `Frame::close` ends it.
 pub struct Frame<'a> {
     pub input: Input<'a>,
     pub modes: Modes,

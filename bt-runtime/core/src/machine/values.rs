@@ -43,8 +43,10 @@ pub trait Erring: Sized {
     #[cold]
     #[must_use]
     fn moved(node: &'static str, name: &str) -> Self {
-        let message = format_args!("`{name}` was moved in an earlier call: lend it to a node that is called again");
-        Self::erred(ControlFlowError::from_message(node, message))
+        Self::erred(ControlFlowError::from_message(
+            node,
+            format_args!("`{name}` was moved in an earlier call: lend it to a node that is called again"),
+        ))
     }
 }
 

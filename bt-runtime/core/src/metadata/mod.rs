@@ -8,7 +8,7 @@ use core::fmt;
 #[doc(hidden)]
 pub use outline::OneLine;
 
-/// The description of a leaf, a tree or a node inside a tree. Get one with [`get_node_metadata!`](crate::get_node_metadata).
+/// The description of a leaf, a tree or a node inside a tree. Get one with `get_node_metadata!`.
 ///
 /// ```
 /// # use bt_runtime::prelude::*;

@@ -229,7 +229,7 @@ impl<V> Parts<Form> for Stored<'_, V> {
                 let value = self.reader.value(node, slot, &mut unpacker);
                 // Some formats drop the text of an error.
                 let value = value.and_then(|value| unpacker.finish().map(|()| value)).map_err(|cause| {
-                    let predicate = format_args!("has a value that is not of its type: {cause}");
+                    let predicate = alloc::format!("has a value that is not of its type: {cause}");
                     self.reader.damaged::<D::Error>(self.reader.plan.about(node, predicate))
                 });
                 self.value = Some(value?);

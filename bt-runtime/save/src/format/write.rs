@@ -69,7 +69,7 @@ impl<'a, V: Serialize> Document<'a, V> {
             Ok(packer) if is_text && !packer.is_fragile => Ok(Stored::Plain(value)),
             Ok(packer) => Ok(Stored::Packed(packer.bytes)),
             Err(cause) => {
-                let predicate = format_args!("has a `{facet}` that cannot be saved: {cause}");
+                let predicate = alloc::format!("has a `{facet}` that cannot be saved: {cause}");
                 Err(SaveError::new(SaveErrorKind::Unsavable, plan.about(node, predicate)))
             }
         };
