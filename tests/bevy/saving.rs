@@ -54,3 +54,26 @@ fn stored_entities_are_mapped_and_other_values_are_left() {
     values.into_iter().for_each(|value| bt_bevy::map_stored(value, &mut (old, new)));
     assert_eq!(stored, (new, Some(new), vec![new, new], old.to_bits()));
 }
+
+#[test]
+fn a_loaded_tree_acts_on_the_entity_that_was_renumbered() {
+    #[action]
+    fn dismiss(cx: &mut Cx, whom: Entity) {
+        cx.commands().entity(whom).despawn();
+    }
+    bt! {
+        #[derive(Serialize, Deserialize)]
+        tree Boss(cx: Cx<'_>, worker: Entity) { dismiss(worker); running }
+    }
+    let mut game = Game::new(Boss::plugin());
+    let [old, new] = [(); 2].map(|()| game.world().spawn_empty().id());
+    let save = serde_json::to_string(&Boss::new(old)).unwrap();
+
+    // ANCHOR: map
+    let mut tree: Boss = serde_json::from_str(&save).unwrap();
+    tree.visit_stored(|value| bt_bevy::map_stored(value, &mut (old, new)));
+    // ANCHOR_END: map
+    game.spawn(tree, ());
+    game.play(2);
+    assert_eq!([old, new].map(|entity| game.world().get_entity(entity).is_ok()), [true, false]);
+}

@@ -76,7 +76,7 @@ fn only_literals_change() {
         { say(1); hold(1) } => { say(-2); hold(2) }, "=2 | =2", "";
         { wait(2s); say(1) } => { wait(500ms); say(1) }, " | 1 Success(())", "";
         { hold(1); hold(2) } => { hold(2); hold(2) }, "=2 | =2", "";
-        { guard(w.plain < 3, observer_abort = self) { hold(1) } } => { guard(w.plain < 0 + 0, observer_abort = self) { hold(1) } },
+        { guard(w.plain < 3, observer_abort = self) { hold(1) } } => { guard(w.plain > 1 + 1, observer_abort = self) { hold(1) } },
             "-1 Failure | Failure", "restarted node /0 > guard";
         { guard(w.plain < 3, observer_abort = self) { hold(1) } } => { guard(w.plain < 4, observer_abort = self) { hold(1) } }, "=1 | =1", "";
         { repeat_n(9) { wait(1s); say(1) } } => { repeat_n(1) { wait(1s); say(1) } }, "1 Success(()) | ", "";

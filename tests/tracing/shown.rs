@@ -141,7 +141,7 @@ fn what_has_no_debug_is_left_out_and_types_are_inferred_as_ever() {
     }
     bt! {
         tree Crack(vault: Vault) {
-            let secret = open(Default::default(), 1, |text| text.len() == 1, &[vault.tries].to_vec());
+            let secret = open(Default::default(), 1, |text| text.len() == 1, &Vec::from([vault.tries]));
             condition(vault.secret == secret && ({ vault.header.1 }) == u32::from(vault.tries))
         }
     }

@@ -84,7 +84,10 @@ pub mod prelude {
     pub use bt_runtime::{action, bt, condition, control};
     pub use core::time::Duration;
     #[cfg(feature = "serde")]
-    pub use serde::{Deserialize, Serialize};
+    pub use {
+        bt_runtime::save::{NoteSignals, VisitStored},
+        serde::{Deserialize, Serialize},
+    };
 
     // Generated code says `bt_runtime::`.
     #[doc(hidden)]
