@@ -115,6 +115,12 @@ fn span(length: &mut Span) {
     if let Bound::Included(end) | Bound::Excluded(end) = &mut length.end {
         expr(end);
     }
+    // Ends that have become literals are checked, so they must be in order.
+    if let (Expr::Literal(start), Bound::Excluded(Expr::Literal(end)) | Bound::Included(Expr::Literal(end))) =
+        (&mut length.start, &mut length.end)
+    {
+        (*start, *end) = ((*start).min(*end), (*start).max(*end));
+    }
 }
 
 fn reactive(options: &mut Reactive) {
