@@ -62,11 +62,7 @@ impl<'a> Emitter<'_, 'a> {
         let (generics, parameters) = match form {
             Form::Acts => (code!(<#host>), code!(__run: &mut __State, #surroundings, __argument: __rt::u32)),
             Form::Wakes => {
-                // With generics, rustc words a subtree's wrong context as it does in a step, and so says it once.
-                (
-                    code!(<'__a>),
-                    code!(__run: &__State, __kept: &__Kept, __cx: &#context, __schedule: &'__a mut __rt::Schedule),
-                )
+                (code!(), code!(__run: &__State, __kept: &__Kept, __cx: &#context, __schedule: &mut __rt::Schedule))
             }
             Form::Reads => (code!(), code!(__run: &__State, __kept: &__Kept, __argument: __rt::u32)),
             Form::Disarms => (code!(), code!(__kept: &mut __Kept)),
