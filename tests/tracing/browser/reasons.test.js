@@ -219,7 +219,8 @@ test("every reason is true", (t) => {
   for (const { recording, summary } of game.runs[0].agents.values()) {
     const { nodes, calls } = truths[summary.id];
     // The interpreter follows every draw from a range that fits the log, so its facts may be those of another.
-    if (recording.nodes.some(({ about }) => about.kind !== "Action" && /(ms|\))\.\./.test(about.heading))) continue;
+    const isTimed = ({ kind, heading }) => kind !== "Action" || heading.startsWith("wait(");
+    if (recording.nodes.some(({ about }) => isTimed(about) && /(ms|\))\.\./.test(about.heading))) continue;
     try {
       same(recording.nodes.length, nodes, "the number of nodes");
       for (const truth of Truth.byTick(recording.nodes, calls)) {
