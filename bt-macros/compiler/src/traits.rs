@@ -12,6 +12,7 @@ pub struct Own {
     pub can_err: bool,
     pub lingers: bool,
     pub protects: bool,
+    pub cleans_up: bool,
 }
 
 pub fn own(layout: &Layout, program: &Program) -> Own {
@@ -34,7 +35,9 @@ pub fn own(layout: &Layout, program: &Program) -> Own {
                 || matches!(block.exit, Exit::Try { usage: Usage::Rank { is_random: true, .. }, .. })
         });
     let arms = !layout[NodeId::ROOT].slots.is_empty();
-    Own { arms, is_random, can_err, lingers, protects }
+    let cleans_up =
+        nodes().any(|entry| entry.may.keep_place || matches!(entry.node.kind, Kind::Finally(_) | Kind::Try { .. }));
+    Own { arms, is_random, can_err, lingers, protects, cleans_up }
 }
 
 /// Whether it can be left running at a node that calls nothing.

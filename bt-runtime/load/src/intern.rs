@@ -1,6 +1,6 @@
 //! Gives texts and descriptions of nodes the `'static` lifetime that errors, traces and scripts hold them by.
 //!
-//! They are never freed, but each is kept once, so loading the same file again takes no more.
+//! They are never freed, but each is kept once, so the same text again takes no more.
 
 use bt_core::{NodeMetadata, Parameter};
 use std::collections::{HashMap, HashSet};

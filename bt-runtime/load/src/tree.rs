@@ -171,7 +171,7 @@ impl<'c, C: Context, Value: Any, Event> Tree<C::At<'c>, Value, Event> for Loaded
 impl<C: Context, Value, Event> fmt::Debug for LoadedTree<C, Value, Event> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("LoadedTree")
-            .field("name", &self.metadata().name)
+            .field("name", &self.root.run.instance().code.tables.metadata.name())
             .field("is_running", &self.is_running())
             .finish()
     }

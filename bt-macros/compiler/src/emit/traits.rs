@@ -27,12 +27,7 @@ impl Emitter<'_, '_> {
             .map(|callee| (callee, uses[callee]))
             .map(|(callee, count)| code!((<#callee as __rt::Leaf>::TRAITS, #count)));
 
-        let Own { arms, is_random, can_err, lingers, protects } = traits::own(self.layout, self.program);
-        let cleans_up = self
-            .layout
-            .ids()
-            .map(|id| &self.layout[id])
-            .any(|entry| entry.may.keep_place || matches!(entry.node.kind, Kind::Finally(_) | Kind::Try { .. }));
+        let Own { arms, is_random, can_err, lingers, protects, cleans_up } = traits::own(self.layout, self.program);
         let renews = self.is_loaded().map(|is_loaded| {
             code!(
                 const __RENEWS: __rt::bool = ::core::cfg!(#is_loaded) && __TRAITS.cleans_up;

@@ -290,7 +290,7 @@ impl<C: ScriptContext + for<'c> Context<At<'c>: ScriptContext<View = C::View>>> 
         cx: &mut C::At<'c>,
         children: Lent<'_, C::At<'c>>,
     ) -> Outcome {
-        let (mut slots, metadata) = (call.slots(state, memory), call.tables.nodes[call.written.node as usize]);
+        let (mut slots, metadata) = (call.slots(state, memory), call.tables.metadata.of(call.written.node));
         Self::Leaf::resume(cx, &mut slots).unwrap_or_else(|| Self::Leaf::run(metadata, cx, children, slots))
     }
 }

@@ -22,6 +22,14 @@ pub trait Subtree<C: Context>: Send + Sync {
         host: &mut Bridge<'_, C::At<'c>>,
         frame: &mut Frame<'_>,
     ) -> Reply;
+    /// Halts the one leaf that runs, and nothing around it. `node` is the call.
+    fn halt_stray<'c>(
+        &mut self,
+        node: u32,
+        cx: &mut C::At<'c>,
+        host: &mut Bridge<'_, C::At<'c>>,
+        frame: &mut Frame<'_>,
+    ) -> Reply;
     fn take_value(&mut self, out: &mut dyn Slot);
     fn drop_run(&mut self);
     fn drop_kept(&mut self);
@@ -131,6 +139,17 @@ where
         } else {
             self.serve_in(asked, cx, &mut host, frame)
         }
+    }
+
+    fn halt_stray<'c>(
+        &mut self,
+        node: u32,
+        cx: &mut C::At<'c>,
+        host: &mut Bridge<'_, C::At<'c>>,
+        frame: &mut Frame<'_>,
+    ) -> Reply {
+        let (run, host) = (self.run.as_mut().unwrap_or_else(|| machine::corrupt()), &mut host.for_subtree());
+        machine::call_subtree::<Direct, _, _, _, { request::STRAY }>(run, &mut self.kept, 0, node, cx, host, frame)
     }
 
     fn take_value(&mut self, out: &mut dyn Slot) {

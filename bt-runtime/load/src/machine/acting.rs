@@ -188,6 +188,7 @@ impl<'a, 'h, 'f, 'c, C: Context> Acting<'a, 'h, 'f, 'c, C> {
             Op::Vacate(region) => self.vacate(*region),
             Op::StepBack(region) => self.step_back(*region),
             Op::OnHalt(region) => return Ok(to[way(self.on_halt(*region))]),
+            Op::Renew(region) => return Ok(to[way(self.renew(*region))]),
             Op::CutShort => return Ok(to[way(self.cut_short(node))]),
             Op::Hook(hook, succeeded) => self.hook(hook, *succeeded),
 
@@ -301,7 +302,7 @@ impl<'a, 'h, 'f, 'c, C: Context> Acting<'a, 'h, 'f, 'c, C> {
 
 impl<C: Context> Code<C> {
     #[inline]
-    fn routines(&self, is_traced: bool) -> &super::code::Routines<C> {
+    pub fn routines(&self, is_traced: bool) -> &super::code::Routines<C> {
         self.traced.as_ref().filter(|_| cfg!(feature = "trace") && is_traced).unwrap_or(&self.plain)
     }
 }

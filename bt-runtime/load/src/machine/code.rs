@@ -4,6 +4,7 @@ use super::store::{Blueprint, Location};
 use crate::expressions::{Condition, Expr, Let, Pattern, Sources};
 use crate::library::{Call, Signature, TestLeaf, Use};
 use crate::reload::Description;
+use crate::translate::Metadata;
 use crate::types::{Context, Ty, Types};
 use bt_compiler::ir::{Event, Flag, Request};
 use bt_core::machine::{Blame, Halter, Reply, Traits};
@@ -42,13 +43,15 @@ pub struct Code<C: Context> {
 
 pub struct Tables {
     pub types: Arc<Types>,
-    pub nodes: Vec<&'static NodeMetadata>,
+    pub metadata: Arc<Metadata>,
 }
 
 pub struct Routines<C: Context> {
     pub instructions: Vec<Instruction<C>>,
     /// Where the answer to each [`Request`] starts.
     pub entries: [Option<Label>; Request::Disarm as usize + 1],
+    /// Where the halt of each region starts, if an edit can leave it one to do.
+    pub halts: Vec<Option<Label>>,
 }
 
 pub struct Region {
@@ -56,6 +59,10 @@ pub struct Region {
     pub stops: Vec<Stop>,
     /// The cell for its `wait`s.
     pub deadline: Option<Index>,
+    /// The mark that holds the node in it which has to start afresh, or 0.
+    pub renewal: Option<Index>,
+    /// The cell that says who waits for its clean-up.
+    pub halter: Option<Index>,
     pub is_lasting: bool,
     /// It holds a kept place, rather than what runs, unless each of these counters is at this stop.
     pub active_at: Vec<(Index, u16)>,
@@ -231,6 +238,7 @@ pub enum Op<C: Context> {
     Vacate(Index),
     StepBack(Index),
     OnHalt(Index),
+    Renew(Index),
     CutShort,
     Hook(Arc<Hook<C>>, bool),
 
@@ -334,6 +342,6 @@ pub enum CellOp {
 
 impl<C: Context> Code<C> {
     pub fn metadata(&self) -> &'static NodeMetadata {
-        self.tables.nodes[0]
+        self.tables.metadata.of(0)
     }
 }

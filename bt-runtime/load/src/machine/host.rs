@@ -1,5 +1,6 @@
 //! The host of a loaded tree. It hides the type of the one around it, so that the interpreter is compiled once.
 
+use crate::translate::Metadata;
 use bt_core::machine::{self, Arming, Host, Inspector, Probe, Receipt, Witness};
 use bt_core::{ControlFlowError, NodeMetadata};
 
@@ -32,7 +33,7 @@ impl<Cx, H: Host<Cx>> AnyHost<Cx> for H {
 pub struct Bridge<'a, Cx> {
     pub outer: &'a mut dyn AnyHost<Cx>,
     /// The loaded tree that is running.
-    pub tree: Option<&'static NodeMetadata>,
+    pub tree: Option<&'a Metadata>,
     pub is_traced: bool,
     pub propagates: bool,
     /// Whether the call is inside a `sequence(resume)`.
@@ -63,7 +64,7 @@ impl<Cx> Host<Cx> for Bridge<'_, Cx> {
 
     #[inline]
     fn loaded_tree(&self) -> Option<&'static NodeMetadata> {
-        self.tree
+        self.tree.map(|tree| tree.of(0))
     }
 
     fn report(&mut self, cx: &mut Cx, error: &ControlFlowError, receipt: &mut Receipt) {

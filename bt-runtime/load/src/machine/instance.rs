@@ -49,12 +49,12 @@ impl<C: Context> Instance<C> {
     pub fn act<'c, R>(
         &mut self,
         cx: &mut C::At<'c>,
-        mut host: Bridge<'_, C::At<'c>>,
+        host: Bridge<'_, C::At<'c>>,
         frame: &mut Frame<'_>,
         work: impl FnOnce(&mut Acting<'_, '_, '_, 'c, C>) -> R,
     ) -> R {
         let (code, store) = (&*self.code, &mut self.store);
-        host.tree = Some(code.metadata());
+        let host = Bridge { outer: host.outer, tree: Some(&code.tables.metadata), ..host };
         let (mut reporting, mut outer);
         let host = &mut if let Some(hook) = &code.on_error {
             let on_error = |cx: &mut C::At<'c>, error: &ControlFlowError| {
@@ -168,6 +168,19 @@ impl<C: Context> Subtree<C> for Instance<C> {
         }
         self.has_unwound |= reply.is_err();
         machine::rethrown(reply)
+    }
+
+    fn halt_stray<'c>(
+        &mut self,
+        node: u32,
+        cx: &mut C::At<'c>,
+        host: &mut Bridge<'_, C::At<'c>>,
+        frame: &mut Frame<'_>,
+    ) -> Reply {
+        host.trace(node, Probe::Descends);
+        let reply = self.act(cx, host.for_subtree(), frame, |acting| acting.halt_stray());
+        host.trace(node, Probe::Ascends);
+        reply
     }
 
     fn take_value(&mut self, out: &mut dyn Slot) {

@@ -73,10 +73,9 @@ impl<'a, C: Context> Acting<'a, '_, '_, '_, C> {
             &mut many
         });
         let brood = Children { code, instructions: self.instructions, store: self.store, routines };
-        let (cx, host, frame, name) =
-            (&mut *self.cx, &mut *self.host, &mut *self.frame, code.tables.nodes[node as usize].name);
+        let (cx, host, frame) = (&mut *self.cx, &mut *self.host, &mut *self.frame);
         let result = machine::catch(|| {
-            machine::lend(brood, ticked, cx, host, frame, name, why, |cx, children, input| {
+            machine::lend(brood, ticked, cx, host, frame, "", why, |cx, children, input| {
                 let scope = Scope::new(&code.tables.types, &children.parent.store.values);
                 let mut copies = lending.bindings.iter().zip(&mut clones);
                 if let Err(error) = copies.try_for_each(|(binding, clone)| binding.write(&scope, cx, &mut **clone)) {

@@ -8,6 +8,7 @@ mod instance;
 mod leaves;
 mod ranking;
 mod reading;
+mod renewal;
 mod root;
 mod shifting;
 mod sites;

@@ -36,7 +36,7 @@ impl<C: Context> Acting<'_, '_, '_, '_, C> {
             Op::Measure(value, register) => {
                 locals.registers[*register] = match value.scalar(&self.scope(), self.cx)? {
                     Scalar::Duration(length) => machine::Length(length).nanos(),
-                    Scalar::Integer(count) => machine::count(self.code.tables.nodes[node as usize].name, count)?,
+                    Scalar::Integer(count) => machine::count("", count)?,
                     Scalar::Float(value) => value.to_bits(),
                     _ => corrupt(),
                 };

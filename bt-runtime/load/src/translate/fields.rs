@@ -107,9 +107,12 @@ impl<'a, C: Context> Translator<'_, 'a, '_, C> {
         let entry = &self.layout[id.node];
         Ok(match (id.part, &field.holds) {
             (Part::Stage | Part::Halter | Part::HeldFailure, _) if !self.traits.lingers => Location::Absent,
-            (Part::Rivals | Part::Renewal, _) => Location::Absent,
+            (Part::Renewal, _) if !self.renews() => Location::Absent,
+            (Part::Rivals, _) => Location::Absent,
             (Part::Arming, _) => Location::Mark(self.regions.len() + entry.slots.start, Arming::OFF.into()),
-            (Part::Erred | Part::PassedOver | Part::Stage, _) => Location::Mark(push(&mut self.blueprint.marks, 0), 0),
+            (Part::Erred | Part::PassedOver | Part::Stage | Part::Renewal, _) => {
+                Location::Mark(push(&mut self.blueprint.marks, 0), 0)
+            }
             (Part::Order, _) => Location::Cell(push(&mut self.blueprint.cells, NewCell::Ranking(entry.children.len()))),
             (Part::Memory, _) => {
                 let callee = self.called[id.node.0].clone().ok_or(Reported)?;

@@ -9,6 +9,8 @@ mod sites;
 mod threading;
 mod tree;
 
+pub use metadata::Metadata;
+
 use crate::LoadError;
 use crate::library::Contents;
 use crate::machine::Code;

@@ -44,7 +44,9 @@ pub fn translate<C: Context>(
     for (id, routine) in &program.routines {
         writer.instructions[writer.starts[id] as usize].to = [writer.routine(routine)?; 4];
     }
-    let mut routines = Routines { instructions: writer.instructions, entries: Default::default() };
+    let halt = |(id, region): (_, &Region)| region.renewal.and(writer.starts.get(&RoutineId::Halt(id)).copied());
+    let halts = writer.tree.layout.regions().zip(regions).map(halt).collect();
+    let mut routines = Routines { instructions: writer.instructions, entries: Default::default(), halts };
     program
         .entries
         .iter()
@@ -208,7 +210,8 @@ impl<'a, C: Context> Writer<'_, '_, 'a, '_, C> {
         let tree = &mut *self.tree;
         Ok(Some(match fact {
             Fact::Resumes if tree.file_keeps_places => return Ok(None),
-            Fact::Resumes | Fact::Renews => false,
+            Fact::Resumes => false,
+            Fact::Renews => tree.renews(),
             Fact::Lingers => tree.traits.lingers,
             Fact::Protects => tree.traits.protects,
             Fact::Arms(id) => !tree.layout[id].slots.is_empty() || tree.callees_in(id).any(|facts| facts.traits.arms),
@@ -263,6 +266,7 @@ impl<'a, C: Context> Writer<'_, '_, 'a, '_, C> {
             Query::Bit => return Ok(self.is(index, 1, yes, no)),
             Query::Armed(state) => return Ok(self.is(index, arming(*state), yes, no)),
             Query::Stage(stage) => return Ok(self.is(index, *stage as u16, yes, no)),
+            Query::Full if field.part == Part::Renewal => return Ok(self.is(index, 0, no, yes)),
             Query::Full if matches!(self.tree.location(field), Location::Value(_)) => {
                 return Ok(self.branch(Op::Full(index), yes, no));
             }
@@ -362,7 +366,7 @@ impl<'a, C: Context> Writer<'_, '_, 'a, '_, C> {
             Target::Test(site) => (Op::AskLeaf(self.leaf(site)?), to, site.node, Blame::Observes),
             Target::OnHalt(_) if !self.tree.traits.has_halt_hook => return Ok(to[3]),
             Target::OnHalt(region) => (Op::OnHalt(self.tree.regions[&region]), to, NodeId::ROOT, Blame::Observes),
-            Target::Renew(_) => return Ok(to[3]),
+            Target::Renew(region) => (Op::Renew(self.tree.regions[&region]), to, NodeId::ROOT, Blame::Observes),
             Target::CutShort(id) => (Op::CutShort, to, id, Blame::Observes),
             Target::Subtree(id, request) => return self.ask_subtree(id, request, argument, false, to),
             Target::AskSubtree(id, request, site) => {

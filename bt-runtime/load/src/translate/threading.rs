@@ -18,7 +18,7 @@ impl<C: Context> Instruction<C> {
     }
 }
 
-pub fn tidy<C: Context>(Routines { instructions, entries }: &mut Routines<C>) {
+pub fn tidy<C: Context>(Routines { instructions, entries, halts }: &mut Routines<C>) {
     let mut resolved: Vec<_> = (0..instructions.len() as Label).collect();
     // Backwards, since most jumps go forwards.
     for start in (0..instructions.len()).rev() {
@@ -32,7 +32,7 @@ pub fn tidy<C: Context>(Routines { instructions, entries }: &mut Routines<C>) {
 
     // Depth first, so that what runs together lies together.
     let (mut numbers, mut order) = (vec![None; instructions.len()], Vec::new());
-    let mut pending: Vec<_> = entries.iter().rev().flatten().copied().collect();
+    let mut pending: Vec<_> = entries.iter().chain(&*halts).rev().flatten().copied().collect();
     while let Some(at) = pending.pop().map(|at| resolved[at as usize] as usize) {
         if numbers[at].is_none() {
             numbers[at] = Some(order.len() as Label);
@@ -43,5 +43,6 @@ pub fn tidy<C: Context>(Routines { instructions, entries }: &mut Routines<C>) {
     let renumber = |label: &mut Label| *label = numbers[resolved[*label as usize] as usize].unwrap_or_default();
     let mut old: Vec<_> = std::mem::take(instructions).into_iter().map(Some).collect();
     *instructions = order.into_iter().filter_map(|at| old[at].take()).collect();
-    instructions.iter_mut().flat_map(Instruction::labels).chain(entries.iter_mut().flatten()).for_each(renumber);
+    let starts = entries.iter_mut().chain(halts).flatten();
+    instructions.iter_mut().flat_map(Instruction::labels).chain(starts).for_each(renumber);
 }

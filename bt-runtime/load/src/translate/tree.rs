@@ -1,6 +1,7 @@
 //! Translates one tree of a file.
 
 use super::fields::push;
+use super::metadata::{Definition, Metadata};
 use super::sites::Ready;
 use super::{FEATURES, MAX_NODES, routines};
 use crate::expressions::Sources;
@@ -138,11 +139,16 @@ impl<C: Context> Translator<'_, '_, '_, C> {
         }) {
             self.checker.errors.at(layout[id].node.span, check::regroup(layout[id].node));
         }
-        let bt_compiler::traits::Own { arms, is_random, can_err, lingers, protects, .. } =
+        let bt_compiler::traits::Own { arms, is_random, can_err, lingers, protects, cleans_up } =
             bt_compiler::traits::own(layout, self.program);
         let (nodes, regions) = (layout.ids().len(), layout.regions().count());
-        self.traits =
-            Traits { arms, is_random, can_err, lingers, protects, nodes, regions, ..Traits::NONE }.with(&uses);
+        self.traits = Traits { arms, is_random, can_err, lingers, protects, cleans_up, nodes, regions, ..Traits::NONE }
+            .with(&uses);
+    }
+
+    /// Whether an edit can leave it something to halt.
+    pub fn renews(&self) -> bool {
+        self.traits.cleans_up || self.traits.lingers
     }
 
     pub fn callees_in(&self, id: NodeId) -> impl Iterator<Item = &Facts> {
@@ -211,7 +217,7 @@ impl<C: Context> Translator<'_, '_, '_, C> {
         let plain = routines::translate(&mut self, &regions, false)?;
         let traced = FEATURES.trace.then(|| routines::translate(&mut self, &regions, true)).transpose()?;
         let code = Code {
-            tables: Tables { types: Arc::clone(&self.library.types), nodes: Vec::new() },
+            tables: Tables { types: Arc::clone(&self.library.types), metadata: Arc::new(Metadata::empty()) },
             value: self.index(NodeId::ROOT.field(Part::Value)),
             halter: self.index(NodeId::ROOT.field(Part::Halter)),
             parents: layout.ids().map(|id| layout[id].parent.unwrap_or(id).0 as u16).collect(),
@@ -310,6 +316,8 @@ impl<C: Context> Translator<'_, '_, '_, C> {
         let keepers = layout.outwards(region.first()).skip(1).filter(|&id| layout[id].manner() == Some(Manner::Resume));
         Region {
             deadline: waits.then(|| push(&mut self.blueprint.cells, NewCell::For(Part::Deadline))),
+            renewal: self.index(region.first().field(Part::Renewal)),
+            halter: self.index(region.first().field(Part::Halter)),
             is_lasting: layout[region.first()].is_lasting,
             active_at: keepers.map(|id| (self.regions[&layout[id].region], layout[id].stop().0 as u16)).collect(),
             stops,
@@ -353,10 +361,13 @@ impl<C: Context> Draft<C> {
     ) -> Code<C> {
         let definition = |id: NodeId| {
             let callee = self.called[id.0].as_ref().filter(|_| layout[id].node.kind.call().is_some())?;
-            Some(if let Role::Loaded(tree) = callee.role { done[&tree].metadata() } else { callee.facts.metadata })
+            Some(match callee.role {
+                Role::Loaded(tree) => Definition::Loaded(Arc::clone(&done[&tree].tables.metadata)),
+                _ => Definition::Listed(callee.facts.metadata),
+            })
         };
         self.code.tables =
-            Tables { types: Arc::clone(types), nodes: super::metadata::of_each_node(file, layout, &definition) };
+            Tables { types: Arc::clone(types), metadata: Arc::new(Metadata::new(file, layout, &definition)) };
         let loaded = self
             .code
             .blueprint

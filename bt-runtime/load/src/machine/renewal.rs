@@ -1,0 +1,56 @@
+//! What is left to do after a run has moved to an edited tree.
+
+use super::acting::Acting;
+use super::code::{Holds, Index};
+use super::store::Cell;
+use crate::types::Context;
+use bt_core::machine::{self, Reply, corrupt};
+
+impl<C: Context> Acting<'_, '_, '_, '_, C> {
+    /// Halts the node of a region that has to start afresh, and then leaves the counter just before it. `Running`
+    /// until then.
+    #[cold]
+    pub fn renew(&mut self, index: Index) -> Reply {
+        let (region, halt) = (&self.code.regions[index], self.code.routines(self.host.is_traced).halts[index]);
+        let (Some(renewal), Some(halt)) = (region.renewal, halt) else { corrupt() };
+        let node = std::mem::take(&mut self.store.marks[renewal]);
+        let waiting = region.halter.map(|cell| match &self.store.cells[cell] {
+            Cell::Halter(halter) => (cell, machine::halter(halter)),
+            _ => corrupt(),
+        });
+        let reply = self.call(halt, node.into());
+        if let Some((cell, waiting)) = waiting
+            && let Cell::Halter(halter) = &mut self.store.cells[cell]
+        {
+            machine::put(halter, waiting);
+        }
+        if reply == Reply::Running {
+            self.store.marks[renewal] = node;
+            return reply;
+        }
+        // A sequence that is around the whole region starts at its first step.
+        let before = region.stops.iter().position(|stop| stop.is_before && stop.node >= node.into());
+        self.store.marks[index] = before.unwrap_or(0) as u16;
+        Reply::Neither
+    }
+
+    /// Halts the one leaf that runs, and nothing around it.
+    #[cold]
+    pub fn halt_stray(&mut self) -> Reply {
+        for region in 0..self.code.regions.len() {
+            let stop = self.stop(region);
+            match &stop.holds {
+                Holds::Leaf(leaf) if leaf.lending.is_none() => {
+                    let reply = self.on_halt(region);
+                    (reply != Reply::Running).then(|| self.vacate(region));
+                    return reply;
+                }
+                &Holds::Subtree(subtree) => {
+                    return self.store.subtrees[subtree].halt_stray(stop.node, self.cx, self.host, self.frame);
+                }
+                _ => {}
+            }
+        }
+        Reply::Neither
+    }
+}
