@@ -60,6 +60,8 @@ pub use bt_core::{Location, NodeKind, NodeMetadata, Parameter};
 pub use bt_crowd::{AgentId, Crowd};
 #[cfg(feature = "js")]
 pub use bt_js::{JsEngine, JsError, JsLimits, JsScript};
+#[cfg(all(feature = "load", feature = "serde"))]
+pub use bt_load::TreeLoader;
 #[cfg(feature = "load")]
 pub use bt_load::{Context, Fields, Library, LoadError, LoadedTree, Mistake, Parameters, TreeFile};
 #[cfg(feature = "load")]
@@ -83,6 +85,8 @@ pub use bt_viewer::{ToHtml, Viewer};
 pub mod prelude {
     #[cfg(feature = "std")]
     pub use crate::SharedKey;
+    #[cfg(all(feature = "load", feature = "serde"))]
+    pub use crate::TreeLoader;
     #[cfg(feature = "tracing")]
     pub use crate::trace::Spans;
     #[cfg(feature = "trace")]

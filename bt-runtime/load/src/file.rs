@@ -147,13 +147,21 @@ impl<C: Context> TreeFile<C> {
         name: &str,
         arguments: impl Parameters,
     ) -> Result<LoadedTree<C, Value, Event>, LoadError> {
+        self.with_tree(name, |latest| LoadedTree::new(latest, arguments.stored()))
+    }
+
+    /// The error of `make` is what is wrong with the tree.
+    pub(crate) fn with_tree<T>(
+        &self,
+        name: &str,
+        make: impl FnOnce(Arc<Latest<C>>) -> Result<T, String>,
+    ) -> Result<T, LoadError> {
         let trees = lock(&self.0.trees);
         let Some(latest) = trees.get(name) else {
             let advice = crate::typing::advice(name, trees.keys().map(String::as_str), "check its spelling");
             return Err(LoadError::about(&self.0.name, format_args!("it has no tree `{name}`: {advice}")));
         };
-        LoadedTree::new(Arc::clone(latest), arguments.stored())
-            .map_err(|problem| LoadError::about(&self.0.name, format_args!("`{name}` {problem}")))
+        make(Arc::clone(latest)).map_err(|problem| LoadError::about(&self.0.name, format_args!("`{name}` {problem}")))
     }
 }
 

@@ -11,6 +11,10 @@ mod intern;
 mod library;
 mod machine;
 mod reload;
+#[cfg(feature = "serde")]
+mod saving;
+#[cfg_attr(not(feature = "serde"), allow(dead_code, unused_imports, reason = "a part of it is only for saves"))]
+mod snapshot;
 mod translate;
 mod tree;
 mod types;
@@ -19,6 +23,8 @@ mod typing;
 pub use error::{LoadError, Mistake};
 pub use file::TreeFile;
 pub use library::Library;
+#[cfg(feature = "serde")]
+pub use saving::TreeLoader;
 pub use tree::LoadedTree;
 pub use types::{Context, Fields, Parameters};
 

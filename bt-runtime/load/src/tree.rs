@@ -1,10 +1,10 @@
 //! One agent's tree from a file.
 
-use crate::machine::{Instance, Outermost};
+use crate::machine::{Code, Instance, Outermost};
 use crate::reload::Latest;
 use crate::types::slot::{Stored, held, typed};
-use crate::types::{Context, Ty, without_paths};
-use bt_core::machine::{self, Compiled, Plain, Root, State, corrupt};
+use crate::types::{Context, Ty, Types, without_paths};
+use bt_core::machine::{self, Compiled, Plain, Root, State, Strays, corrupt};
 use bt_core::{NodeMetadata, Outcome, Schedule, Step, Time, Tree, Wake};
 use std::any::{Any, TypeId, type_name};
 use std::fmt;
@@ -13,32 +13,40 @@ use std::sync::Arc;
 
 /// One agent's state for a tree of a [`TreeFile`](crate::TreeFile). Agents share the tree's code.
 pub struct LoadedTree<C: Context, Value = (), Event = ()> {
-    root: Root<Outermost<C>, (), 1>,
+    pub(crate) root: Root<Outermost<C>, (), 1, Strays<Outermost<C>, ()>>,
     types: PhantomData<fn(Event) -> Value>,
 }
 
 /// The tree itself says whether it lets panics through.
 type Host = Plain<true>;
 
+fn mismatch<T>(types: &Types, verb: &str, ty: Option<Ty>, given: &str) -> Result<T, String> {
+    let (ours, given) = (ty.map_or("()", |ty| &types[ty].name), without_paths(given));
+    Err(if ours == given {
+        format!("{verb} `{ours}`: list `type {ours}` in `library!`")
+    } else {
+        format!("{verb} `{ours}`, not `{given}`")
+    })
+}
+
+/// Whether a tree has this value and these events. The error says what it has.
+pub fn check_header<C: Context, Value: Any, Event: Any>(code: &Code<C>) -> Result<(), String> {
+    let (signature, types) = (&code.signature, &code.tables.types);
+    let is = |ty: Option<Ty>, id| id == TypeId::of::<()>() || ty.is_some_and(|ty| types[ty].id == Some(id));
+    if !is(signature.value, TypeId::of::<Value>()) {
+        return mismatch(types, "gives a", signature.value, type_name::<Value>());
+    }
+    if !is(signature.event, TypeId::of::<Event>()) && signature.event.is_some() {
+        return mismatch(types, "takes events of type", signature.event, type_name::<Event>());
+    }
+    Ok(())
+}
+
 impl<C: Context, Value: Any, Event: Any> LoadedTree<C, Value, Event> {
     pub(crate) fn new(latest: Arc<Latest<C>>, arguments: Vec<(Stored, &str)>) -> Result<Self, String> {
         let (code, version) = latest.get();
         let (signature, types) = (&code.signature, &code.tables.types);
-        let is = |ty: Option<Ty>, id| id == TypeId::of::<()>() || ty.is_some_and(|ty| types[ty].id == Some(id));
-        let mismatch = |verb, ty: Option<Ty>, given: &str| {
-            let (ours, given) = (ty.map_or("()", |ty| &types[ty].name), without_paths(given));
-            Err(if ours == given {
-                format!("{verb} `{ours}`: list `type {ours}` in `library!`")
-            } else {
-                format!("{verb} `{ours}`, not `{given}`")
-            })
-        };
-        if !is(signature.value, TypeId::of::<Value>()) {
-            return mismatch("gives a", signature.value, type_name::<Value>());
-        }
-        if !is(signature.event, TypeId::of::<Event>()) && signature.event.is_some() {
-            return mismatch("takes events of type", signature.event, type_name::<Event>());
-        }
+        check_header::<C, Value, Event>(&code)?;
         if arguments.len() != signature.parameters.len() {
             let (wanted, given) = (signature.parameters.len(), arguments.len());
             let plural = if wanted == 1 { "" } else { "s" };
@@ -46,14 +54,12 @@ impl<C: Context, Value: Any, Event: Any> LoadedTree<C, Value, Event> {
         }
         for (parameter, (argument, name)) in signature.parameters.iter().zip(&arguments) {
             if types[parameter.ty].id != Some(held(&**argument).type_id()) {
-                return mismatch("takes a", Some(parameter.ty), name);
+                return mismatch(types, "takes a", Some(parameter.ty), name);
             }
         }
         let mut instance = Instance::new(code);
         instance.store.values.iter_mut().zip(arguments).for_each(|(slot, (argument, _))| *slot = argument);
-        let mut root = Root::new(None);
-        root.run = Outermost::new(instance, latest, version);
-        Ok(Self { root, types: PhantomData })
+        Ok(Self::of(instance, latest, version))
     }
 }
 
@@ -72,6 +78,12 @@ impl<C: Context, Value: Any, Event> LoadedTree<C, Value, Event> {
 }
 
 impl<C: Context, Value, Event> LoadedTree<C, Value, Event> {
+    pub(crate) fn of(instance: Instance<C>, latest: Arc<Latest<C>>, version: u64) -> Self {
+        let mut root = Root::new(None);
+        root.run = Outermost::new(instance, latest, version);
+        Self { root, types: PhantomData }
+    }
+
     /// Seeds the generator that random selectors draw from, so that runs repeat.
     #[must_use]
     pub fn with_seed(mut self, seed: u64) -> Self {
@@ -105,6 +117,16 @@ impl<C: Context, Value: Any, Event> Compiled for LoadedTree<C, Value, Event> {
     #[inline]
     fn state(&self) -> (&Outermost<C>, &()) {
         (&self.root.run, &())
+    }
+
+    #[inline]
+    fn strays(&self) -> &[(Outermost<C>, ())] {
+        self.root.strays.as_slice()
+    }
+
+    #[inline]
+    fn strays_mut(&mut self) -> Option<&mut Strays<Outermost<C>, ()>> {
+        Some(&mut self.root.strays)
     }
 
     fn take_value(run: &mut Outermost<C>) -> Value {

@@ -32,7 +32,7 @@ pub mod format;
 #[doc(hidden)]
 pub mod model;
 
-pub use compiled::{Loaded, NoteSignals, Saved, VisitStored, check};
+pub use compiled::{Checked, Loaded, NoteSignals, Saved, VisitStored, check};
 pub use error::{SaveError, SaveErrorKind};
 #[doc(inline)]
 pub use format::RestoredError;

@@ -207,7 +207,10 @@ impl Adapter<'_> {
         });
         let items = code!(#state #memory #awaits);
         let items = (!items.is_empty()).then(|| code!(__rt::if_serde! {{ #items }}));
-        code!(#is_async #items)
+        let remembers = self.leaf.parameter(Source::Memory).filter(|_| self.features.load).map(
+            |_| code!(#[inline] fn remembers(__memory: &Self::Memory) -> __rt::bool { __memory #inner.is_some() }),
+        );
+        code!(#is_async #items #remembers)
     }
 
     /// The place of the leaf's `#[state]` in its wrapper, or of its future.

@@ -34,7 +34,7 @@ fn list(input: ParseStream) -> syn::Result<TokenStream> {
                 ));
             }
             let callee = if is_capitalised(last) {
-                code_at!(path.span()=> __rt::load::Callee::<#context>::subtree::<#path, _>(__types))
+                code_at!(path.span()=> __rt::load::Callee::<#context>::subtree::<#path, _>(__types, __rt::load::Derives::<#path>::SAVING))
             } else {
                 code_at!(path.span()=> __rt::load::leaf!(__types, #context, #path))
             };
@@ -47,7 +47,7 @@ fn list(input: ParseStream) -> syn::Result<TokenStream> {
     let written = tokens::text(&written);
     Ok(code!({
         use bt_runtime::__private as __rt;
-        use __rt::load::HasNoScripts as _;
+        use __rt::load::{HasNoScripts as _, LacksDerives as _};
         bt_runtime::Library::<#context>::__new(#written, __rt::load::Scripts::<#context>::CALLEE, |__types| {
             #(#types;)*
             __rt::load::list([#(#callees),*])

@@ -2,10 +2,11 @@
 
 mod text;
 
-use crate::ast::{Manner, Order, Parallel, Repeat};
+use crate::ast::{Manner, Order, Parallel, Pattern, Repeat};
 use crate::ir::{FieldId, NodeId, Part, Program};
 use crate::kinds::{Kind, Regions, Shape, Stopping};
 use crate::layout::{Access, Holder, Layout, Store};
+use std::collections::BTreeSet;
 
 /// The runtime's `model::Node` says what each field means.
 pub struct Description {
@@ -47,7 +48,7 @@ pub enum Role {
     Loop { count: Option<u64> },
 }
 
-/// The runtime's, of the same names.
+/// The runtime's, of the same names. `bt-load` converts both ways, so it does not build if the lists differ.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Facet {
     Deadline,
@@ -114,6 +115,30 @@ pub fn facet(layout: &Layout, field: FieldId) -> Option<Facet> {
     })
 }
 
+/// Whether a value is in a field between ticks only while a race or a control node waits for its children.
+pub fn is_passing(layout: &Layout, field: FieldId) -> bool {
+    match (field.part, &layout[field.node].node.kind) {
+        (Part::Inner, Kind::Loop(Repeat::While { .. }, _) | Kind::Try { .. }) => false,
+        (Part::Inner, _) | (Part::Value, Kind::Root) => true,
+        _ => false,
+    }
+}
+
+/// The fields that are saved, each with its facet.
+pub fn fields(layout: &Layout, program: &Program) -> Vec<(FieldId, Facet)> {
+    let delivered: BTreeSet<_> = layout.ids().filter_map(|id| delivery(layout, program, id)).collect();
+    let lasting = program.fields.keys().filter(|&&field| !is_passing(layout, field) || delivered.contains(&field));
+    lasting.filter_map(|&field| Some((field, facet(layout, field)?))).collect()
+}
+
+/// What a node's `Bound` has matched, by the position of the child that runs.
+pub fn patterns<'a>(layout: &Layout<'a>, id: NodeId) -> Vec<&'a Pattern> {
+    match &layout[id].node.kind {
+        Kind::Switch { arms, .. } => arms.iter().map(|arm| &arm.pattern).collect(),
+        kind => kind.gate().and_then(|gate| gate.as_let()).map(|test| &test.binding.pattern).into_iter().collect(),
+    }
+}
+
 pub fn describe(layout: &Layout, program: &Program, id: NodeId) -> Description {
     let (entry, has) = (&layout[id], |field: FieldId| program.fields.contains_key(&field));
     let own = program.fields.range(id.field(Part::Memory)..id.first_child().field(Part::Memory));
@@ -162,7 +187,7 @@ pub fn describe(layout: &Layout, program: &Program, id: NodeId) -> Description {
 }
 
 /// Where the value of a race or a control node goes.
-pub fn delivery(layout: &Layout, program: &Program, id: NodeId) -> Option<FieldId> {
+fn delivery(layout: &Layout, program: &Program, id: NodeId) -> Option<FieldId> {
     let existing = |field: FieldId| program.fields.contains_key(&field).then_some(field);
     let waits = matches!(layout[id].node.kind, Kind::Parallel(Parallel::Race) | Kind::Control(_));
     let mut node = Some(id).filter(|_| waits && layout[id].may.succeed)?;

@@ -60,6 +60,11 @@ pub trait Leaf {
         None
     }
 
+    /// Whether its `#[memory]` has been made. Only emitted with the feature `load`.
+    fn remembers(_: &Self::Memory) -> bool {
+        false
+    }
+
     /// Whether the future that its `on_halt` has returned is running.
     fn awaits_clean_up(_: &Self::State) -> bool {
         false

@@ -111,8 +111,14 @@ pub trait Machine<Cx: ?Sized>: State {
         DONE
     }
 
-    /// Moves an outdated tree to its newest version, if it is about to be ticked. Replies `Running` while it cannot.
-    fn catch_up<H: Host<Cx>>(&mut self, _cx: &mut Cx, _host: &mut H, _frame: &mut Frame<'_>, _is_tick: bool) -> Reply {
+    /// Moves an outdated tree to its newest version, which may leave strays. Replies `Running` while it cannot.
+    fn catch_up<H: Host<Cx>>(
+        &mut self,
+        _: &mut Strays<Self, Self::Kept>,
+        _: &mut Cx,
+        _: &mut H,
+        _: &mut Frame<'_>,
+    ) -> Reply {
         Reply::Neither
     }
 

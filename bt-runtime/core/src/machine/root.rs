@@ -83,13 +83,26 @@ pub fn catch_up<T: Compiled<State: Machine<Cx>>, Cx: ?Sized>(
     cx: &mut Cx,
     step: &mut Step<'_, Cx>,
 ) -> bool {
-    let (is_tick, now) = (step.request() == Request::Tick, step.now());
+    // A run that the program stops ends as it is.
+    if step.request() != Request::Tick || tree.state().0.is_stopping() {
+        return true;
+    }
+    let now = step.now();
     let (extras, on_error) = step.split(None);
-    let input = Input { now, extras: &extras };
-    let (host, (run, _, generator)) = (&mut Reporting { outer: &mut super::Plain::<true> {}, on_error }, tree.parts());
-    let frame = &mut Frame::new(input, Modes::USUAL, generator.first().map_or(0, |bytes| u64::from_le_bytes(*bytes)));
-    let reply = run.catch_up(cx, host, frame, is_tick);
+    let (input, host) =
+        (Input { now, extras: &extras }, &mut Reporting { outer: &mut super::Plain::<true> {}, on_error });
+    if !halt_strays(tree, cx, host, input, Modes::USUAL) {
+        return false;
+    }
+    let ((run, _, generator), mut strays) = (tree.parts(), Blank::BLANK);
+    // A panic waits until the tree is whole again.
+    let modes = Modes { defers: true, ..Modes::USUAL };
+    let frame = &mut Frame::new(input, modes, generator.first().map_or(0, |bytes| u64::from_le_bytes(*bytes)));
+    let reply = run.catch_up(&mut strays, cx, host, frame);
     generator.fill(frame.generator.to_le_bytes());
+    if let Some(kept) = tree.strays_mut() {
+        *kept = strays;
+    }
     frame.close();
     if let Some(panic) = frame.panic.take() {
         rethrow(panic);

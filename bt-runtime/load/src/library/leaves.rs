@@ -1,8 +1,9 @@
 //! Leaves, control nodes and scripts, with their types erased.
 
-use super::{Callee, Facts, Listed, Role};
+use super::{Callee, Facts, Keeping, Keeps, Listed, Role};
 use crate::expressions::{Arguments, Expr, Scope};
 use crate::machine::Tables;
+use crate::types::saving::Codec;
 use crate::types::slot::{Stored, put};
 use crate::types::{Context, Types};
 use bt_core::machine::{self, Blank, Fallible, Input, Leaf, Signals, Slots, Stamps, Why};
@@ -61,7 +62,7 @@ impl<'a> Call<'a> {
 
 /// A leaf in one context. Only code that names both can call it, so `library!` writes this.
 pub trait Entry<C: Context>: 'static {
-    type Leaf: Leaf<State: Send + Sync, Memory: Send + Sync>;
+    type Leaf: Leaf<State: Any + Send + Sync, Memory: Any + Send + Sync>;
 
     fn act<'c>(
         call: Call<'_>,
@@ -88,7 +89,7 @@ pub trait Entry<C: Context>: 'static {
 macro_rules! __leaf {
     ($types:expr, $context:ty, $leaf:ty) => {{
         use $crate::__private::{self as __load, machine as __rt};
-        use {__load::HidesFailure as _, __load::HidesNothing as _, __rt::Fallback as _};
+        use {__load::HidesFailure as _, __load::HidesNothing as _, __load::Lacks as _, __rt::Fallback as _};
 
         struct __Entry;
 
@@ -138,6 +139,10 @@ macro_rules! __leaf {
         __load::Callee::<$context>::leaf::<__Entry>(
             $types,
             (&__load::Sifted::of::<$leaf>(<$leaf>::sift)).hides_failure(),
+            [
+                __load::Has::<<$leaf as __rt::Leaf>::State>::CODEC,
+                __load::Has::<<$leaf as __rt::Leaf>::Memory>::SLOT_CODEC,
+            ],
         )
     }};
 }
@@ -186,10 +191,11 @@ pub struct ErasedLeaf<C: Context> {
     pub has_memory: bool,
     /// Whether its end calls a hook or a destructor.
     pub needs_vacating: bool,
+    pub keeping: Keeping,
 }
 
 impl<C: Context> ErasedLeaf<C> {
-    fn of<E: Entry<C>>() -> Self {
+    fn of<E: Entry<C>>(codecs: [Option<Codec>; 2]) -> Self {
         Self {
             holder: || Box::new(Held::<E, C> { state: None, memory: Blank::BLANK }),
             once: |call, cx| E::act(call, &mut Default::default(), &mut { Blank::BLANK }, cx, None),
@@ -198,31 +204,32 @@ impl<C: Context> ErasedLeaf<C> {
             stamps: size_of::<<E::Leaf as Leaf>::Stamps>() / size_of::<Stamp>(),
             has_memory: size_of::<Memory<E, C>>() > 0,
             needs_vacating: E::Leaf::TRAITS.has_exit_hook || std::mem::needs_drop::<State<E, C>>(),
+            keeping: Keeping::of::<E::Leaf>(codecs),
         }
     }
 }
 
 impl<C: Context> Callee<C> {
-    pub fn leaf<E: Entry<C, Leaf: Listed>>(types: &mut Types, hides_failure: bool) -> Self {
+    pub fn leaf<E: Entry<C, Leaf: Listed>>(types: &mut Types, hides_failure: bool, codecs: [Option<Codec>; 2]) -> Self {
         Self {
             signature: super::Signature { hides_failure, ..E::Leaf::signature(types) },
             facts: Facts::of::<E::Leaf>(),
-            role: Role::Leaf(ErasedLeaf::of::<E>()),
+            role: Role::Leaf(ErasedLeaf::of::<E>(codecs)),
         }
     }
 }
 
 /// The `#[state]` and `#[memory]` of a leaf. Those in one region that have no memory share it.
-pub trait Holder<C: Context>: Send + Sync {
+pub trait Holder<C: Context>: Keeps + Send + Sync {
     fn act<'c>(&mut self, call: Call<'_>, cx: &mut C::At<'c>, children: Lent<'_, C::At<'c>>) -> Outcome;
     fn wake(&self) -> Wake;
     fn drop_state(&mut self);
     fn drop_memory(&mut self);
 }
 
-struct Held<E: Entry<C>, C: Context> {
-    state: Option<State<E, C>>,
-    memory: Memory<E, C>,
+pub(super) struct Held<E: Entry<C>, C: Context> {
+    pub state: Option<State<E, C>>,
+    pub memory: Memory<E, C>,
 }
 
 impl<E: Entry<C>, C: Context> Holder<C> for Held<E, C> {
@@ -276,7 +283,7 @@ impl<C: ScriptContext + for<'c> Context<At<'c>: ScriptContext<View = C::View>>> 
     pub const CALLEE: Option<fn() -> Callee<C>> = Some(|| Callee {
         signature: super::Signature::default(),
         facts: Facts::of::<ScriptNodeFor<C>>(),
-        role: Role::Leaf(ErasedLeaf::of::<Self>()),
+        role: Role::Leaf(ErasedLeaf::of::<Self>([None; 2])),
     });
 }
 

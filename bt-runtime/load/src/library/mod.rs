@@ -1,8 +1,10 @@
 //! All that files may name.
 
+mod keeping;
 mod leaves;
 mod subtrees;
 
+pub use keeping::{CompiledSaving, Derives, Keeping, Keeps, LacksDerives};
 pub use leaves::*;
 pub use subtrees::*;
 
@@ -38,9 +40,15 @@ pub struct Callee<C: Context> {
 
 pub enum Role<C: Context> {
     Leaf(ErasedLeaf<C>),
-    Compiled(fn() -> Box<dyn Subtree<C>>),
+    Compiled(fn() -> Box<dyn Subtree<C>>, Option<CompiledSaving>),
     /// A tree of the same file, by its number there.
     Loaded(usize),
+}
+
+impl<C: Context> Callee<C> {
+    pub(crate) fn as_leaf(&self) -> Option<&ErasedLeaf<C>> {
+        if let Role::Leaf(leaf) = &self.role { Some(leaf) } else { None }
+    }
 }
 
 #[derive(Clone, Default)]

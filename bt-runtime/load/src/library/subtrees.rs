@@ -1,8 +1,8 @@
 //! What a loaded tree asks of its subtrees, and the compiled trees that a library lists.
 
-use super::{Callee, Facts, Listed, Role};
+use super::{Callee, CompiledSaving, Facts, Keeps, Listed, Role};
 use crate::expressions::Arguments;
-use crate::machine::{AnyInspector, Bridge};
+use crate::machine::{AnyInspector, Bridge, Instance};
 use crate::types::slot::{Slot, put};
 use crate::types::{Context, Fields, Types};
 use bt_compiler::ir::Request;
@@ -37,9 +37,23 @@ pub trait Subtree<C: Context>: Send + Sync {
     fn protection(&self) -> Reply;
     fn shift_time(&mut self, jumps: machine::Jumps);
     fn inspect(&self, node: u32, is_active: bool, cx: &C::At<'_>, inspector: &mut dyn Inspector);
+    /// Marks the guards with `retrigger` that have a signal to see.
+    fn note_signals(&mut self, cx: &C::At<'_>);
 
-    fn as_loaded(&mut self) -> Option<&mut crate::machine::Instance<C>> {
+    fn as_loaded(&self) -> Option<&Instance<C>> {
         None
+    }
+
+    fn as_loaded_mut(&mut self) -> Option<&mut Instance<C>> {
+        None
+    }
+
+    fn as_compiled(&self) -> &dyn Keeps {
+        machine::corrupt()
+    }
+
+    fn as_compiled_mut(&mut self) -> &mut dyn Keeps {
+        machine::corrupt()
     }
 }
 
@@ -61,19 +75,21 @@ pub trait ListedTree: Listed + Compiled {
 }
 
 impl<C: Context> Callee<C> {
-    pub fn subtree<T, S>(types: &mut Types) -> Self
+    pub fn subtree<T, S>(types: &mut Types, saving: Option<CompiledSaving>) -> Self
     where
         T: ListedTree + Compiled<State = S, Value: Any> + 'static,
         S: for<'c> Machine<C::At<'c>> + State<Kept: Send + Sync, Params: Send + Sync> + Send + Sync,
     {
-        let start = || Box::new(Called::<T> { run: None, kept: Blank::BLANK, prepared: None }) as _;
-        Self { signature: T::signature(types), facts: Facts::of::<T>(), role: Role::Compiled(start) }
+        let start = || Box::new(Called::<T> { run: None, kept: Blank::BLANK, prepared: None, is_used: false }) as _;
+        Self { signature: T::signature(types), facts: Facts::of::<T>(), role: Role::Compiled(start, saving) }
     }
 }
 
-struct Called<T: Compiled> {
-    run: Option<T::State>,
-    kept: KeptBy<T::State>,
+pub(super) struct Called<T: Compiled> {
+    pub run: Option<T::State>,
+    pub kept: KeptBy<T::State>,
+    /// Whether it may have put anything in `kept`.
+    pub is_used: bool,
     prepared: Option<Params<T>>,
 }
 
@@ -82,7 +98,7 @@ impl<T: Compiled> Called<T> {
     where
         T::State: Machine<Cx>,
     {
-        let (Self { run, kept, prepared }, Asked { argument, node, .. }) = (self, asked);
+        let (Self { run, kept, prepared, .. }, Asked { argument, node, .. }) = (self, asked);
         macro_rules! call {
             ($request:ident) => {{
                 let run = run.as_mut().unwrap_or_else(|| machine::corrupt());
@@ -114,7 +130,7 @@ impl<T: Compiled> Called<T> {
 
 impl<C: Context, T, S> Subtree<C> for Called<T>
 where
-    T: ListedTree + Compiled<State = S, Value: Any>,
+    T: ListedTree + Compiled<State = S, Value: Any> + 'static,
     S: for<'c> Machine<C::At<'c>> + State<Kept: Send + Sync, Params: Send + Sync> + Send + Sync,
 {
     fn prepare(&mut self, arguments: Option<&Arguments<'_>>, cx: &dyn Fields) -> Fallible<()> {
@@ -123,6 +139,7 @@ where
     }
 
     fn enter(&mut self) {
+        self.is_used = true;
         machine::enter_subtree(&mut self.run, Some, &mut self.kept, self.prepared.take());
     }
 
@@ -161,6 +178,7 @@ where
     }
 
     fn drop_kept(&mut self) {
+        self.is_used = false;
         drop(std::mem::replace(&mut self.kept, Blank::BLANK));
     }
 
@@ -175,6 +193,18 @@ where
 
     fn shift_time(&mut self, jumps: machine::Jumps) {
         machine::shift_subtree::<Direct, S, C::At<'_>>(self.run.as_mut(), &mut self.kept, jumps);
+    }
+
+    fn note_signals(&mut self, cx: &C::At<'_>) {
+        machine::note_subtree_signals::<Direct, S, _>(self.run.as_mut(), &mut self.kept, cx);
+    }
+
+    fn as_compiled(&self) -> &dyn Keeps {
+        self
+    }
+
+    fn as_compiled_mut(&mut self) -> &mut dyn Keeps {
+        self
     }
 
     fn protection(&self) -> Reply {

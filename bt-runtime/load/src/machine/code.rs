@@ -3,7 +3,7 @@
 use super::store::{Blueprint, Location};
 use crate::expressions::{Condition, Expr, Let, Pattern, Sources};
 use crate::library::{Call, Signature, TestLeaf, Use};
-use crate::reload::Description;
+use crate::snapshot::Description;
 use crate::translate::Metadata;
 use crate::types::{Context, Ty, Types};
 use bt_compiler::ir::{Event, Flag, Request};
@@ -38,7 +38,7 @@ pub struct Code<C: Context> {
     pub value: Option<Index>,
     /// The cell that says whether it is stopping.
     pub halter: Option<Index>,
-    pub description: Description,
+    pub description: Description<C>,
 }
 
 pub struct Tables {

@@ -229,7 +229,15 @@ impl<C: Context> Subtree<C> for Instance<C> {
         inspector.ascend();
     }
 
-    fn as_loaded(&mut self) -> Option<&mut Self> {
+    fn note_signals(&mut self, cx: &C::At<'_>) {
+        self.mark_signalled(cx);
+    }
+
+    fn as_loaded(&self) -> Option<&Self> {
+        Some(self)
+    }
+
+    fn as_loaded_mut(&mut self) -> Option<&mut Self> {
         Some(self)
     }
 }

@@ -20,7 +20,8 @@ pub trait Ranking: Send + Sync {
     fn take_next_rival(&mut self) -> u16;
     fn adopt(&mut self);
     fn clear(&mut self);
-    fn order(&mut self) -> &mut dyn Piece;
+    fn order(&self) -> &dyn Piece;
+    fn order_mut(&mut self) -> &mut dyn Piece;
 }
 
 pub fn new(children: usize) -> Box<dyn Ranking> {
@@ -71,7 +72,11 @@ impl<const N: usize> Ranking for (Order<N>, Rivals<N>) {
         self.0 = Order::BLANK;
     }
 
-    fn order(&mut self) -> &mut dyn Piece {
+    fn order(&self) -> &dyn Piece {
+        &self.0
+    }
+
+    fn order_mut(&mut self) -> &mut dyn Piece {
         &mut self.0
     }
 }

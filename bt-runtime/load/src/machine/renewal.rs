@@ -3,8 +3,11 @@
 use super::acting::Acting;
 use super::code::{Holds, Index};
 use super::store::Cell;
+use crate::library::Asked;
 use crate::types::Context;
+use bt_compiler::ir::Request;
 use bt_core::machine::{self, Reply, corrupt};
+use bt_save::model::Role;
 
 impl<C: Context> Acting<'_, '_, '_, '_, C> {
     /// Halts the node of a region that has to start afresh, and then leaves the counter just before it. `Running`
@@ -32,6 +35,43 @@ impl<C: Context> Acting<'_, '_, '_, '_, C> {
         let before = region.stops.iter().position(|stop| stop.is_before && stop.node >= node.into());
         self.store.marks[index] = before.unwrap_or(0) as u16;
         Reply::Neither
+    }
+
+    /// Halts a running node of a tree that is being left, and leaves its counter just before it. `Running` until then.
+    #[cold]
+    pub fn abandon(&mut self, node: u32) -> Reply {
+        let (code, described) = (self.code, &self.code.description.nodes[node as usize]);
+        let (region, stop) = (described.region, self.stop(described.region));
+        if stop.node != node || stop.is_before {
+            return Reply::Neither;
+        }
+        // An earlier edit may have doomed a node around it already.
+        let renewal = code.regions[region].renewal;
+        let around =
+            renewal.map(|mark| self.store.marks[mark]).filter(|&around| around != 0 && u32::from(around) < node);
+        let mark = |this: &mut Self, top: u16| {
+            renewal.into_iter().for_each(|mark| this.store.marks[mark] = around.unwrap_or(top))
+        };
+        // A halt of the region would wait for a section in either of these, and then let the nodes around it go on.
+        let reply = if let Holds::Subtree(subtree) = stop.holds {
+            let asked = Asked { request: Request::Halt, argument: 0, node, is_prepared: false };
+            self.store.subtrees[subtree].serve(asked, self.cx, self.host, self.frame)
+        } else if matches!(described.role, Role::Sequence { .. }) {
+            let steps = code.description.nodes[node as usize + 1].region;
+            self.call(code.routines(self.host.is_traced).halts[steps].unwrap_or_else(|| corrupt()), node)
+        } else if renewal.is_some() {
+            mark(self, node as u16);
+            return self.renew(region);
+        } else {
+            Reply::Neither
+        };
+        if reply == Reply::Running {
+            mark(self, node as u16);
+        } else {
+            mark(self, 0);
+            self.step_back(region);
+        }
+        reply
     }
 
     /// Halts the one leaf that runs, and nothing around it.

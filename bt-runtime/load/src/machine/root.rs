@@ -4,13 +4,13 @@ use super::acting::Acting;
 use super::host::Bridge;
 use super::instance::Instance;
 use crate::library::Subtree;
-use crate::reload::{Latest, Move};
+use crate::reload::Latest;
 use crate::types::Context;
 use bt_compiler::ir::Request;
-use bt_core::NodeMetadata;
 use bt_core::machine::{
-    self, Blank, Frame, Host, Inspector, Machine, Phase, Reply, Schedule, State, Traits, corrupt, request,
+    self, Blank, Frame, Host, Inspector, Machine, Phase, Reply, Schedule, State, Strays, Traits, corrupt, request,
 };
+use bt_core::{NodeMetadata, Wake};
 use std::sync::Arc;
 
 /// It is empty only as a [`Blank`], which nothing makes of an outermost tree.
@@ -20,7 +20,7 @@ struct Agent<C: Context> {
     instance: Instance<C>,
     latest: Arc<Latest<C>>,
     version: u64,
-    /// Whether its run is being stopped for an edit, and for no other reason.
+    /// Whether it waits for clean-up that the newest version lacks.
     makes_way: bool,
 }
 
@@ -33,11 +33,10 @@ impl<C: Context> Outermost<C> {
         self.0.as_mut().unwrap_or_else(|| corrupt())
     }
 
-    /// Stops the run in the code that it started in, and says whether that has to go on.
-    fn make_way<'c, H: Host<C::At<'c>>>(&mut self, cx: &mut C::At<'c>, host: &mut H, frame: &mut Frame<'_>) -> bool {
-        let goes_on = self.act(cx, host, frame, |acting| acting.answer(Request::Halt, 0)) == Reply::Running;
-        self.agent().makes_way = goes_on;
-        goes_on
+    /// Makes strays of these, which are of its own tree.
+    pub fn adopt(&mut self, instances: Vec<Instance<C>>, strays: &mut Strays<Self, ()>) {
+        let Agent { latest, version, .. } = self.agent();
+        instances.into_iter().for_each(|instance| strays.push((Self::new(instance, Arc::clone(latest), *version), ())));
     }
 
     #[inline]
@@ -75,8 +74,15 @@ impl<C: Context> State for Outermost<C> {
     type Params = ();
 
     const METADATA: &'static NodeMetadata = &machine::BLANK;
-    const TRAITS: Traits =
-        Traits { arms: true, is_random: true, can_err: true, lingers: true, protects: true, ..Traits::NONE };
+    const TRAITS: Traits = Traits {
+        arms: true,
+        is_random: true,
+        can_err: true,
+        lingers: true,
+        protects: true,
+        cleans_up: true,
+        ..Traits::NONE
+    };
     const PROPAGATES: bool = true;
 
     fn metadata(&self) -> &'static NodeMetadata {
@@ -116,6 +122,7 @@ impl<'c, C: Context> Machine<C::At<'c>> for Outermost<C> {
         self.act(cx, host, frame, |acting| match REQUEST {
             request::STEP => acting.answer(Request::Step, argument),
             request::HALT => acting.answer(Request::Halt, argument),
+            request::STRAY => acting.halt_stray(),
             request::FORGET => {
                 acting.dispose(0, |store, code| store.clear(true, code));
                 Reply::Neither
@@ -133,31 +140,20 @@ impl<'c, C: Context> Machine<C::At<'c>> for Outermost<C> {
 
     fn catch_up<H: Host<C::At<'c>>>(
         &mut self,
+        strays: &mut Strays<Self, ()>,
         cx: &mut C::At<'c>,
         host: &mut H,
         frame: &mut Frame<'_>,
-        is_tick: bool,
     ) -> Reply {
         let agent = self.agent();
-        agent.makes_way &= is_tick;
-        // A run that the program stops ends as it is.
-        if !is_tick || agent.instance.is_stopping() && !agent.makes_way {
-            return Reply::Neither;
-        }
-        let (code, version) = agent.latest.get();
-        let mut planned = if agent.makes_way { None } else { Move::plan(&mut agent.instance, &code) };
-        if planned.is_none() {
-            if self.make_way(cx, host, frame) {
-                return Reply::Running;
-            }
-            planned = Move::plan(self.instance_mut(), &code);
-        }
-        let (planned, agent) = (planned.unwrap_or_else(|| corrupt()), self.agent());
-        let propagates = agent.instance.code.propagates;
+        let ((code, version), propagates) = (agent.latest.get(), agent.instance.code.propagates);
         let bridge = &mut Bridge { outer: host, tree: None, is_traced: false, propagates, resumes: false };
-        planned.halt_doomed(&mut agent.instance, cx, bridge, frame);
-        let mut old = planned.finish(&mut agent.instance);
+        let moved = agent.instance.move_to(&code, cx, bridge, frame);
+        agent.makes_way = moved.is_none();
+        let Some((instance, left_over)) = moved else { return Reply::Running };
+        let mut old = std::mem::replace(&mut agent.instance, instance);
         agent.version = version;
+        self.adopt(left_over, strays);
         old.act(cx, bridge.for_subtree(), frame, |acting| {
             acting.dispose(0, |store, code| [false, true].into_iter().for_each(|lasting| store.clear(lasting, code)));
         });
@@ -166,9 +162,14 @@ impl<'c, C: Context> Machine<C::At<'c>> for Outermost<C> {
 
     fn wake(&self, (): &(), cx: &C::At<'c>, schedule: &mut Schedule) {
         if self.is_outdated() && !self.is_stopping() {
-            schedule.add(bt_core::Wake::Now);
+            let makes_way = self.0.as_ref().is_some_and(|agent| agent.makes_way);
+            return schedule.add(if makes_way { Wake::NextTick } else { Wake::Now });
         }
         self.instance().wake(false, cx, schedule);
+    }
+
+    fn note_signals(&mut self, (): &mut (), cx: &C::At<'c>) {
+        self.instance_mut().mark_signalled(cx);
     }
 
     fn inspect(&self, (): &(), cx: &C::At<'c>, inspector: &mut impl Inspector) {

@@ -1,11 +1,6 @@
 //! Moving an agent to an edited tree. What goes on and what restarts is decided as it is for a save.
 
 mod moving;
-mod plan;
-mod state;
-
-pub use moving::Move;
-pub use plan::{Description, describe};
 
 use crate::intern::lock;
 use crate::machine::Code;

@@ -128,7 +128,7 @@ impl<'a, C: Context> Translator<'_, 'a, '_, C> {
             }
             (Part::Subtree, _) => {
                 let new = match self.called[id.node.0].as_ref().ok_or(Reported)?.role {
-                    Role::Compiled(new) => NewSubtree::Compiled(new),
+                    Role::Compiled(new, _) => NewSubtree::Compiled(new),
                     Role::Loaded(tree) => NewSubtree::Loaded(tree),
                     Role::Leaf(_) => return Err(Reported),
                 };

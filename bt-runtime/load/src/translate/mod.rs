@@ -5,6 +5,7 @@ mod conditions;
 mod fields;
 mod metadata;
 mod routines;
+mod saved;
 mod sites;
 mod threading;
 mod tree;

@@ -44,8 +44,8 @@ pub fn translate<C: Context>(
     for (id, routine) in &program.routines {
         writer.instructions[writer.starts[id] as usize].to = [writer.routine(routine)?; 4];
     }
-    let halt = |(id, region): (_, &Region)| region.renewal.and(writer.starts.get(&RoutineId::Halt(id)).copied());
-    let halts = writer.tree.layout.regions().zip(regions).map(halt).collect();
+    let halt = |region| writer.starts.get(&RoutineId::Halt(region)).copied().filter(|_| writer.tree.renews());
+    let halts = writer.tree.layout.regions().map(halt).collect();
     let mut routines = Routines { instructions: writer.instructions, entries: Default::default(), halts };
     program
         .entries

@@ -226,7 +226,7 @@ impl<C: Context> Translator<'_, '_, '_, C> {
             on_error: on_error?,
             propagates: layout.tree.attributes.propagates,
             called: BTreeMap::new(),
-            description: crate::reload::describe(layout, program, &self.called, self.traits.lingers),
+            description: self.description()?,
             blueprint: self.blueprint,
             plain,
             traced,

@@ -5,6 +5,7 @@
 mod fields;
 mod parts;
 pub mod probes;
+pub mod saving;
 mod scalar;
 pub mod slot;
 
@@ -190,6 +191,14 @@ impl Types {
         let ty = self.add(name, None, shape.clone(), Parts::abilities());
         self.by_shape.insert(shape, ty);
         ty
+    }
+
+    /// Whether a type is the same as one of another file.
+    pub fn is_same(&self, ours: Ty, other: &Self, theirs: Ty) -> bool {
+        let (our, their) = (&self[ours], &other[theirs]);
+        let mut items = our.shape.items().zip(their.shape.items());
+        (our.id, &our.name) == (their.id, &their.name)
+            && (our.id.is_some() || items.all(|(ours, theirs)| self.is_same(ours, other, theirs)))
     }
 
     pub fn variant_count(&self, ty: Ty) -> usize {

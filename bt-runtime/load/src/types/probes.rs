@@ -1,5 +1,6 @@
 //! Asks a type what it can do. An inherent constant wins over a trait's, but only where its impl applies.
 
+use super::saving::Codec;
 use super::slot::{Slot, Stored, known, put, typed};
 use super::{Fields, Shape, Ty, Types};
 use crate::expressions::Arguments;
@@ -50,10 +51,14 @@ pub struct Has<T: ?Sized>(PhantomData<T>);
 macro_rules! abilities {
     ($($field:ident, $constant:ident: $ty:ty, if [$($bounds:tt)*] = $value:expr;)*) => {
         #[derive(Clone, Copy, Default)]
-        pub struct Abilities { $(pub $field: Option<$ty>,)* }
+        pub struct Abilities { $(pub $field: Option<$ty>,)* pub codec: Option<Codec> }
 
         pub trait Lacks<T: ?Sized> {
             $(const $constant: Option<$ty> = None;)*
+
+            /// Only with the feature `serde` does a type have these.
+            const CODEC: Option<Codec> = None;
+            const SLOT_CODEC: Option<Codec> = None;
 
             /// How a leaf that takes a `&T` finds that in a value.
             const BORROW: Option<fn(&dyn Any) -> &T> = None;
@@ -138,6 +143,7 @@ macro_rules! __describe {
             pointer: Has::<$ty>::POINTER,
             key: Has::<$ty>::KEY,
             structure: Has::<$ty>::STRUCTURE,
+            codec: Has::<$ty>::CODEC,
         };
         $types.describe::<$ty>(abilities, $alias)
     }};

@@ -6,6 +6,7 @@ use std::any::Any;
 /// An `Option<T>`.
 pub trait Slot: Any {
     fn get(&self) -> Option<&dyn Any>;
+    fn get_mut(&mut self) -> Option<&mut dyn Any>;
     fn clear(&mut self);
     /// Empties another of the same type into this one.
     fn take_from(&mut self, other: &mut dyn Slot);
@@ -17,6 +18,10 @@ pub type Stored = Box<dyn Slot + Send + Sync>;
 impl<T: Any> Slot for Option<T> {
     fn get(&self) -> Option<&dyn Any> {
         self.as_ref().map(|value| value as _)
+    }
+
+    fn get_mut(&mut self) -> Option<&mut dyn Any> {
+        self.as_mut().map(|value| value as _)
     }
 
     fn clear(&mut self) {

@@ -1,6 +1,6 @@
 //! From a machine to a snapshot. It offers all that it holds, leftovers of earlier runs included.
 
-use super::pieces::Piece;
+use super::pieces::{Piece, Position};
 use super::protocol::{Save, Saved, Subtree};
 use super::source::MAX_ITEMS;
 use super::stored::{Savable, SaveSlot};
@@ -9,19 +9,37 @@ use crate::model::{self, Counter, Datum, Facet, Plain, Plan, Snapshot};
 use crate::{SaveError, SaveErrorKind};
 use alloc::boxed::Box;
 use alloc::vec::Vec;
-use bt_core::machine::{self as rt, Aim, Arming, CloneItems, Halter, KeptBy, Leaf, Maybe, RangeItems, State};
+use bt_core::machine::{self as rt, Aim, Arming, CloneItems, Compiled, Halter, KeptBy, Leaf, Maybe, RangeItems, State};
 use bt_core::{ControlFlowError, Failure, Time};
 use serde::ser::Error;
 use serde::{Serialize, Serializer};
 
-type Value<'a> = Box<dyn erased_serde::Serialize + 'a>;
+pub type Value<'a> = Box<dyn erased_serde::Serialize + 'a>;
 
 pub struct Collector<'a, 'p> {
-    plan: &'p Plan<'static>,
-    instance: u32,
+    plan: &'p Plan<'p>,
+    /// The one whose nodes are being offered.
+    pub instance: u32,
     snapshot: Snapshot<Value<'a>>,
     /// A leaf whose `on_halt` has returned a future that is running.
     awaiting: Option<u32>,
+}
+
+/// A tree that can be saved: one that derives `Serialize`, or one from a file.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a tree that derives `Serialize`",
+    note = "a subtree needs the derives of the tree that calls it"
+)]
+pub trait Checked {
+    #[doc(hidden)]
+    fn __check(&self) -> Result<(), SaveError>;
+}
+
+impl<T: Saved> Checked for T {
+    fn __check(&self) -> Result<(), SaveError> {
+        let (plan, _) = T::State::definition().plan();
+        format::check_values(&plan, &of_compiled(self, &plan)?)
+    }
 }
 
 /// Whether the tree can be saved as it stands.
@@ -29,22 +47,41 @@ pub struct Collector<'a, 'p> {
 /// # Errors
 ///
 /// Names the node that cannot be saved, such as a running async action.
-pub fn check<T: Saved>(tree: &T) -> Result<(), SaveError> {
-    let (plan, _) = T::State::definition().plan();
-    format::check_values(&plan, &snapshot(tree, &plan)?)
+pub fn check<T: Checked>(tree: &T) -> Result<(), SaveError> {
+    tree.__check()
 }
 
 pub fn serialize<T: Saved, S: Serializer>(tree: &T, serializer: S) -> Result<S::Ok, S::Error> {
     let (plan, _) = T::State::definition().plan();
     let generator = tree.generator_bytes().first().map_or(0, |bytes| u64::from_le_bytes(*bytes));
-    format::write(&plan, &snapshot(tree, &plan).map_err(S::Error::custom)?, generator, serializer)
+    format::write(&plan, &of_compiled(tree, &plan).map_err(S::Error::custom)?, generator, serializer)
 }
 
-fn snapshot<'a, T: Saved>(tree: &'a T, plan: &Plan<'static>) -> Result<Snapshot<Value<'a>>, SaveError> {
+fn of_compiled<'a, T: Saved>(tree: &'a T, plan: &Plan<'_>) -> Result<Snapshot<Value<'a>>, SaveError> {
+    snapshot(tree, plan, |run, kept, out| T::State::describe(Some(run), kept, out))
+}
+
+/// What is saved of a tree. `describe` offers the pieces of its run, and of each of its strays.
+///
+/// # Errors
+///
+/// If it cannot be saved as it stands.
+pub fn snapshot<'a, 'p, T: Compiled>(
+    tree: &'a T,
+    plan: &'p Plan<'p>,
+    describe: impl Fn(&'a T::State, &'a KeptBy<T::State>, &mut Collector<'a, 'p>),
+) -> Result<Snapshot<Value<'a>>, SaveError> {
+    let collect = |run, kept| {
+        let mut out = Collector::new(plan);
+        describe(run, kept, &mut out);
+        let Some(leaf) = out.awaiting else { return Ok(out.finish()) };
+        let cause = plan.about(leaf, "is being halted, and the future of its `on_halt` is running");
+        Err(SaveError::new(SaveErrorKind::Unsavable, cause))
+    };
     let (run, kept) = tree.state();
-    let mut snapshot = collect(run, kept, plan)?;
+    let mut snapshot = collect(run, kept)?;
     for (run, kept) in tree.strays() {
-        let mut stray = collect(run, kept, plan)?;
+        let mut stray = collect(run, kept)?;
         let leaf = stray.nodes_with(Facet::Running).last().unwrap_or(0);
         let state = if let Some(Datum::Value(state)) = stray.take(leaf, Facet::State) { Some(state) } else { None };
         snapshot.strays.push((leaf, state));
@@ -52,21 +89,6 @@ fn snapshot<'a, T: Saved>(tree: &'a T, plan: &Plan<'static>) -> Result<Snapshot<
     // What does not pass here would not load.
     model::check(plan, &snapshot, &|_, _, _| true).map_err(|fault| fault.while_saving(plan))?;
     Ok(snapshot)
-}
-
-fn collect<'a, S: Save>(
-    run: &'a S,
-    kept: &'a KeptBy<S>,
-    plan: &Plan<'static>,
-) -> Result<Snapshot<Value<'a>>, SaveError> {
-    let mut out = Collector { plan, instance: 0, snapshot: Snapshot::default(), awaiting: None };
-    S::describe(Some(run), kept, &mut out);
-    if let Some(leaf) = out.awaiting {
-        let cause = plan.about(leaf, "is being halted, and the future of its `on_halt` is running");
-        return Err(SaveError::new(SaveErrorKind::Unsavable, cause));
-    }
-    out.snapshot.settle(plan);
-    Ok(out.snapshot)
 }
 
 /// The items that a `for_each` has left. They are listed only if they are live.
@@ -82,7 +104,21 @@ impl<T: Serialize> Serialize for Rest<'_, T> {
     }
 }
 
+impl<'a, 'p> Collector<'a, 'p> {
+    #[must_use]
+    pub fn new(plan: &'p Plan<'p>) -> Self {
+        Self { plan, instance: 0, snapshot: Snapshot::default(), awaiting: None }
+    }
+}
+
 impl<'a> Collector<'a, '_> {
+    /// What is live of all that it has been offered.
+    #[must_use]
+    pub fn finish(mut self) -> Snapshot<Value<'a>> {
+        self.snapshot.settle(self.plan);
+        self.snapshot
+    }
+
     fn flat(&self, node: u32) -> u32 {
         self.plan.flat(self.instance, node)
     }
@@ -91,7 +127,7 @@ impl<'a> Collector<'a, '_> {
         datum.map(|datum| self.snapshot.put(self.flat(node), facet, datum));
     }
 
-    fn put_value(&mut self, node: u32, facet: Facet, value: Option<impl Serialize + 'a>) {
+    pub fn put_value(&mut self, node: u32, facet: Facet, value: Option<impl Serialize + 'a>) {
         self.put(node, facet, value.map(|value| Datum::Value(Box::new(value) as Value<'a>)));
     }
 
@@ -102,21 +138,31 @@ impl<'a> Collector<'a, '_> {
         held: &impl Maybe<Option<Failure>>,
         renewal: &impl Maybe<u16>,
     ) {
-        if counter.index() == 0 {
-            return;
+        if counter.index() != 0 {
+            let (held, renewal) = (held.get().cloned().flatten(), renewal.get().copied().unwrap_or(0));
+            self.region(Position {
+                node: counter.node(),
+                is_before: counter.occupant().is_none(),
+                halter: rt::halter(halter),
+                held,
+                renewal,
+            });
         }
-        let Halter(halter, aim) = rt::halter(halter);
-        let counter = Counter {
-            node: self.flat(counter.node()),
-            is_before: counter.occupant().is_none(),
-            halter: (aim != Aim::Nothing).then(|| (self.flat(halter.into()), aim)),
-            held: held.get().cloned().flatten(),
-            renewal: renewal.get().filter(|&&node| node != 0).map(|&node| self.flat(node.into())),
-        };
-        self.snapshot.put_counter(self.plan, counter);
     }
 
-    pub fn piece(&mut self, node: u32, facet: Facet, piece: &impl Piece) {
+    /// One that is not idle.
+    pub fn region(&mut self, Position { node, is_before, halter: Halter(halter, aim), held, renewal }: Position) {
+        let halter = (aim != Aim::Nothing).then(|| (self.flat(halter.into()), aim));
+        let renewal = (renewal != 0).then(|| self.flat(renewal.into()));
+        self.snapshot.put_counter(self.plan, Counter { node: self.flat(node), is_before, halter, held, renewal });
+    }
+
+    /// The future that the `on_halt` of this leaf has returned is running.
+    pub fn awaits(&mut self, node: u32) {
+        self.awaiting = self.awaiting.or(Some(self.flat(node)));
+    }
+
+    pub fn piece(&mut self, node: u32, facet: Facet, piece: &(impl Piece + ?Sized)) {
         self.put(node, facet, piece.to_plain());
     }
 
@@ -142,7 +188,7 @@ impl<'a> Collector<'a, '_> {
     where
         L::State: Savable,
     {
-        self.awaiting = self.awaiting.or(L::awaits_clean_up(state).then(|| self.flat(node)));
+        L::awaits_clean_up(state).then(|| self.awaits(node));
         self.put_value(node, Facet::State, L::HAS_STATE.then_some(state));
     }
 
@@ -159,19 +205,14 @@ impl<'a> Collector<'a, '_> {
     }
 
     pub fn range<T: Savable + PartialOrd>(&mut self, node: u32, range: &'a Option<RangeItems<T>>) {
-        let record = range.as_ref().map(|range| match range {
-            RangeItems::Exclusive(range) if !range.is_empty() => RangeRecord::Exclusive(&range.start, &range.end),
-            RangeItems::Inclusive(range) if !range.is_empty() => RangeRecord::Inclusive(range.start(), range.end()),
-            _ => RangeRecord::Empty,
-        });
-        self.put_value(node, Facet::Range, record);
+        self.put_value(node, Facet::Range, range.as_ref().map(|range| RangeRecord::of(range, |end| end)));
     }
 
     pub fn argument(value: &'a impl Savable) -> Option<Value<'a>> {
         Some(Box::new(value))
     }
 
-    pub fn arguments<const N: usize>(&mut self, values: [Option<Value<'a>>; N]) {
+    pub fn arguments(&mut self, values: impl Into<Vec<Option<Value<'a>>>>) {
         self.put(0, Facet::Arguments, Some(Datum::Arguments(values.into())));
     }
 

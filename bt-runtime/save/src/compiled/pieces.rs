@@ -5,6 +5,16 @@ use bt_core::machine::{self as rt, Maybe, Stage};
 use bt_core::signal::loading::FIRED;
 use bt_core::{Failure, Time};
 
+/// Where a region stands. Its nodes are numbered as their own tree numbers them.
+pub struct Position {
+    pub node: u32,
+    pub is_before: bool,
+    pub halter: rt::Halter,
+    pub held: Option<Failure>,
+    /// The node that has to start afresh, or 0.
+    pub renewal: u16,
+}
+
 /// A part of a machine that a snapshot has a copy of.
 pub trait Piece {
     /// `None` if it has nothing to say.

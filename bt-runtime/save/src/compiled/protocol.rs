@@ -31,8 +31,13 @@ pub struct Reading {
 impl Definition {
     #[must_use]
     pub fn plan(&'static self) -> (Plan<'static>, Vec<&'static Self>) {
-        let called = |tree: &&Self, node: u32| (tree.calls[tree.calls.partition_point(|&(call, _)| call < node)].1)();
-        Plan::new(self, |tree| tree.nodes, called)
+        Plan::new(self, |tree| tree.nodes, |tree, node| tree.callee(node))
+    }
+
+    /// The subtree that a node calls.
+    #[must_use]
+    pub fn callee(&self, node: u32) -> &'static Self {
+        (self.calls[self.calls.partition_point(|&(call, _)| call < node)].1)()
     }
 }
 

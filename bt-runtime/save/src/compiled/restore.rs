@@ -1,6 +1,6 @@
 //! From a snapshot to a machine. The snapshot has been checked, so nothing here can fail.
 
-use super::pieces::Piece;
+use super::pieces::{Piece, Position};
 use super::protocol::{Load, Loaded, Save, Subtree};
 use super::source::Types;
 use crate::SaveError;
@@ -15,8 +15,9 @@ use core::any::Any;
 use serde::Deserializer;
 
 pub struct Restorer<'a> {
-    plan: &'a Plan<'static>,
-    instance: u32,
+    plan: &'a Plan<'a>,
+    /// The one whose nodes are being asked for.
+    pub instance: u32,
     snapshot: Snapshot<Box<dyn Any>>,
     counters: BTreeMap<u32, Counter>,
 }
@@ -36,35 +37,34 @@ fn tree<'de, T: Loaded, D: Deserializer<'de>>(
     refusal: &Refusal,
 ) -> Result<(T, Report), D::Error> {
     let (plan, trees) = &T::State::definition().plan();
-    let Contents { mut snapshot, generator, report, is_edited } =
-        format::read(deserializer, plan, &Types { plan, trees }, edits, refusal)?;
-    let mut tree = T::blank();
-    for (leaf, state) in core::mem::take(&mut snapshot.strays) {
-        let mut alone = Snapshot::default();
-        alone.mark(leaf, Facet::Running);
-        state.map(|state| alone.put(leaf, Facet::State, Datum::Value(state)));
+    let (contents, mut tree) = (format::read(deserializer, plan, &Types { plan, trees }, edits, refusal)?, T::blank());
+    contents.check_generator(!tree.parts().2.is_empty()).map_err(|cause| refusal.raise(cause))?;
+    let Contents { mut snapshot, generator, report, .. } = contents;
+    for alone in snapshot.split_strays() {
         let (mut run, mut kept) = (T::State::BLANK, Blank::BLANK);
         restore(&mut run, &mut kept, plan, alone);
         tree.strays_mut().into_iter().zip([(run, kept)]).for_each(|(strays, stray)| strays.push(stray));
     }
     let (run, kept, generators) = tree.parts();
-    if generator != 0 && generators.is_empty() && !is_edited {
-        return Err(refusal.raise(SaveError::damaged("it has a `generator` that this tree cannot have")));
-    }
     generators.fill(generator.to_le_bytes());
     restore(run, kept, plan, snapshot);
     Ok((tree, report))
 }
 
 fn restore<S: Load>(run: &mut S, kept: &mut KeptBy<S>, plan: &Plan<'static>, snapshot: Snapshot<Box<dyn Any>>) {
-    run.restore(kept, &mut Restorer { plan, instance: 0, counters: snapshot.counters(plan), snapshot });
+    run.restore(kept, &mut Restorer::new(plan, snapshot));
 }
 
 fn typed<T: 'static>(value: Box<dyn Any>) -> Option<T> {
     value.downcast().ok().map(|value| *value)
 }
 
-impl Restorer<'_> {
+impl<'a> Restorer<'a> {
+    #[must_use]
+    pub fn new(plan: &'a Plan<'a>, snapshot: Snapshot<Box<dyn Any>>) -> Self {
+        Self { plan, instance: 0, counters: snapshot.counters(plan), snapshot }
+    }
+
     fn flat(&self, node: u32) -> u32 {
         self.plan.flat(self.instance, node)
     }
@@ -73,8 +73,13 @@ impl Restorer<'_> {
         self.snapshot.plain(self.flat(node), facet)
     }
 
+    /// Whatever the facet holds.
+    pub fn take(&mut self, node: u32, facet: Facet) -> Option<Datum<Box<dyn Any>>> {
+        self.snapshot.take(self.flat(node), facet)
+    }
+
     fn value<T: 'static>(&mut self, node: u32, facet: Facet) -> Option<T> {
-        if let Datum::Value(value) = self.snapshot.take(self.flat(node), facet)? { typed(value) } else { None }
+        if let Datum::Value(value) = self.take(node, facet)? { typed(value) } else { None }
     }
 
     /// Moves the counter of the region that starts at `first`. Gives the node that it is at, or 0: if the stop there
@@ -87,21 +92,28 @@ impl Restorer<'_> {
         held: &mut impl Maybe<Option<Failure>>,
         renewal: &mut impl Maybe<u16>,
     ) -> u32 {
-        let Some(saved) = self.counters.get(&self.flat(first)) else { return 0 };
-        let local = |node: u32| self.plan.local(node).1 as u16;
-        let (node, mut deadline) = (local(saved.node), Time::ZERO);
-        self.piece(node.into(), Facet::Deadline, &mut deadline);
-        let index = At::STOPS.iter().position(|&stop| stop == 2 * node + u16::from(saved.is_before));
+        let (Some(saved), mut deadline) = (self.region(first), Time::ZERO) else { return 0 };
+        self.piece(saved.node, Facet::Deadline, &mut deadline);
+        let index = At::STOPS.iter().position(|&stop| u32::from(stop) == 2 * saved.node + u32::from(saved.is_before));
         counter.move_to(index.unwrap_or(0) as u32, deadline);
-        if let Some((node, aim)) = saved.halter {
-            rt::put(halter, Halter(if matches!(aim, Aim::Outside | Aim::Paused) { 0 } else { local(node) }, aim));
-        }
-        rt::put(held, saved.held.clone());
-        rt::put(renewal, saved.renewal.map_or(0, local));
-        if saved.is_before { 0 } else { node.into() }
+        rt::put(halter, saved.halter);
+        rt::put(held, saved.held);
+        rt::put(renewal, saved.renewal);
+        if saved.is_before { 0 } else { saved.node }
     }
 
-    pub fn piece(&self, node: u32, facet: Facet, piece: &mut impl Piece) {
+    /// The one that starts at `first`, unless it is idle.
+    #[must_use]
+    pub fn region(&self, first: u32) -> Option<Position> {
+        let (saved, local) = (self.counters.get(&self.flat(first))?, |node: u32| self.plan.local(node).1 as u16);
+        let halter = saved.halter.map_or(Halter::NONE, |(node, aim)| {
+            Halter(if matches!(aim, Aim::Outside | Aim::Paused) { 0 } else { local(node) }, aim)
+        });
+        let (held, renewal) = (saved.held.clone(), saved.renewal.map_or(0, local));
+        Some(Position { node: local(saved.node).into(), is_before: saved.is_before, halter, held, renewal })
+    }
+
+    pub fn piece(&self, node: u32, facet: Facet, piece: &mut (impl Piece + ?Sized)) {
         self.plain(node, facet).into_iter().for_each(|plain| piece.set(plain.clone()));
     }
 
@@ -133,7 +145,7 @@ impl Restorer<'_> {
 
     /// `build` makes the parameters from the arguments, in order.
     pub fn arguments<P>(&mut self, build: impl FnOnce(&mut Arguments) -> Option<P>) -> Option<P> {
-        let Datum::Arguments(values) = self.snapshot.take(self.flat(0), Facet::Arguments)? else { return None };
+        let Datum::Arguments(values) = self.take(0, Facet::Arguments)? else { return None };
         build(&mut Arguments(values.into_iter()))
     }
 

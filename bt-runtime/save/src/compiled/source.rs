@@ -3,16 +3,15 @@
 use super::protocol::Definition;
 use super::stored::{LoadSlot, Loadable};
 use crate::format::{ErrorRecord, RangeRecord, Read, Slot, Values};
-use crate::model::{Plan, Role};
+use crate::model::Plan;
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 use bt_core::ControlFlowError;
-use bt_core::error::Place;
 use bt_core::machine::{CloneItems, RangeItems};
 use core::any::Any;
 use core::fmt;
 use core::marker::PhantomData;
-use serde::de::{Deserialize, Deserializer, Error, SeqAccess, Visitor};
+use serde::de::{DeserializeSeed, Deserializer, Error, SeqAccess, Visitor};
 
 /// More items than this are taken for an endless iterator.
 pub const MAX_ITEMS: usize = 1_000_000;
@@ -34,25 +33,57 @@ impl Values for Types<'_> {
 
     fn read(&self, node: u32, slot: Slot, deserializer: &mut dyn erased_serde::Deserializer<'_>) -> Read<Box<dyn Any>> {
         let (tree, node) = self.find(node);
+        tree.read(node, slot, deserializer)
+    }
+
+    fn fits(&self, node: u32, position: usize, bound: &Box<dyn Any>) -> bool {
+        let (tree, node) = self.find(node);
+        tree.fits(node, position, &**bound)
+    }
+
+    fn error(&self, record: ErrorRecord, keeper: u32) -> ControlFlowError {
+        let tree = |instance: u32| self.trees[instance as usize];
+        record.restored(self.plan, keeper, |instance| (tree(instance).metadata, tree(instance).leaves))
+    }
+}
+
+impl Definition {
+    /// [`Values::read`], for one of its own nodes.
+    ///
+    /// # Errors
+    ///
+    /// If it is not of its type.
+    pub fn read(
+        &self,
+        node: u32,
+        slot: Slot,
+        deserializer: &mut dyn erased_serde::Deserializer<'_>,
+    ) -> Read<Box<dyn Any>> {
         let source = Source { node, slot, deserializer };
-        match &tree.reading {
+        match &self.reading {
             Some(reading) => (reading.read)(source),
             None => source.unknown(),
         }
     }
 
-    fn fits(&self, node: u32, position: usize, bound: &Box<dyn Any>) -> bool {
-        let (tree, node) = self.find(node);
-        tree.reading.as_ref().is_some_and(|reading| (reading.fits)(node, position, &**bound))
+    /// [`Values::fits`], for one of its own nodes.
+    pub fn fits(&self, node: u32, position: usize, bound: &dyn Any) -> bool {
+        self.reading.as_ref().is_some_and(|reading| (reading.fits)(node, position, bound))
     }
+}
 
-    /// One from inside a `dyn(..)`, or from a node that has moved, is put down to the keeper.
-    fn error(&self, record: ErrorRecord, keeper: u32) -> ControlFlowError {
-        let is_its_tree = |&node: &u32| self.plan[node].role == Role::Root && self.plan[node].label() == record.tree;
-        let root = self.plan.outline().nodes().find(is_its_tree);
-        let (tree, node) = self.find(root.and_then(|root| self.plan.find(root, &record.path)).unwrap_or(keeper));
-        record.restored(Place { tree: tree.metadata, node }, tree.leaves.iter().map(|leaf| leaf.name))
-    }
+/// The range whose items these are, as format 1 lists them.
+///
+/// # Errors
+///
+/// If there is none.
+pub fn range_of<T: Clone + PartialEq>(items: Vec<T>) -> Read<RangeItems<T>>
+where
+    RangeItems<T>: Iterator<Item = T>,
+{
+    let ends = items.first().cloned().zip(items.last().cloned());
+    let range = ends.map_or(RangeItems::Empty, |(first, last)| RangeItems::Inclusive(first..=last));
+    if range.clone().eq(items) { Ok(range) } else { Err(Error::custom("they are not the rest of a range")) }
 }
 
 /// One value of one node. The methods whose names end in `like` take a field only for its type.
@@ -87,7 +118,7 @@ impl<'de> Source<'_, 'de> {
         self,
         _: &Option<CloneItems<T>>,
     ) -> Read<Box<dyn Any>> {
-        self.value().map(|Listed::<T>(items)| boxed(Some(CloneItems::new(items))))
+        self.items::<T>().map(|items| boxed(Some(CloneItems::new(items))))
     }
 
     pub fn range_like<T: Loadable + Clone + PartialEq + 'static>(self, _: &Option<RangeItems<T>>) -> Read<Box<dyn Any>>
@@ -95,21 +126,13 @@ impl<'de> Source<'_, 'de> {
         RangeItems<T>: Iterator<Item = T>,
     {
         if let Slot::Facet(crate::model::Facet::Items) = self.slot {
-            let Listed::<T>(items) = self.value()?;
-            let ends = items.first().cloned().zip(items.last().cloned());
-            let range = ends.map_or(RangeItems::Empty, |(first, last)| RangeItems::Inclusive(first..=last));
-            let is_range = range.clone().eq(items);
-            return if is_range {
-                Ok(boxed(Some(range)))
-            } else {
-                Err(Error::custom("they are not the rest of a range"))
-            };
+            return self.items().and_then(range_of::<T>).map(|range| boxed(Some(range)));
         }
-        Ok(boxed(Some(match self.value()? {
-            RangeRecord::<T>::Empty => RangeItems::Empty,
-            RangeRecord::Exclusive(start, end) => RangeItems::Exclusive(start..end),
-            RangeRecord::Inclusive(start, end) => RangeItems::Inclusive(start..=end),
-        })))
+        Ok(boxed(Some(self.value::<RangeRecord<T>>()?.restored(|end| end))))
+    }
+
+    fn items<T: Loadable>(self) -> Read<Vec<T>> {
+        Listed(PhantomData::<T>).deserialize(self.deserializer)
     }
 
     pub fn unknown<T>(self) -> Read<T> {
@@ -122,27 +145,27 @@ impl<'de> Source<'_, 'de> {
     }
 }
 
-/// The items of a `for_each`. A few bytes could claim any number of those that have no size.
-struct Listed<T>(Vec<T>);
+/// The items of a `for_each`, each read with this seed. A few bytes could claim any number of those that have no size.
+pub struct Listed<S>(pub S);
 
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for Listed<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_seq(Lister(PhantomData)).map(Self)
+impl<'de, S: DeserializeSeed<'de> + Copy> DeserializeSeed<'de> for Listed<S> {
+    type Value = Vec<S::Value>;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Self::Value, D::Error> {
+        deserializer.deserialize_seq(self)
     }
 }
 
-struct Lister<T>(PhantomData<T>);
-
-impl<'de, T: Deserialize<'de>> Visitor<'de> for Lister<T> {
-    type Value = Vec<T>;
+impl<'de, S: DeserializeSeed<'de> + Copy> Visitor<'de> for Listed<S> {
+    type Value = Vec<S::Value>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "a sequence of at most {MAX_ITEMS} items")
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut sequence: A) -> Result<Vec<T>, A::Error> {
-        let items = core::iter::from_fn(|| sequence.next_element().transpose()).take(MAX_ITEMS + 1);
-        let items = items.collect::<Result<Vec<T>, _>>()?;
+    fn visit_seq<A: SeqAccess<'de>>(self, mut sequence: A) -> Result<Self::Value, A::Error> {
+        let items = core::iter::from_fn(|| sequence.next_element_seed(self.0).transpose()).take(MAX_ITEMS + 1);
+        let items = items.collect::<Result<Vec<_>, _>>()?;
         if items.len() > MAX_ITEMS { Err(Error::invalid_length(items.len(), &self)) } else { Ok(items) }
     }
 }

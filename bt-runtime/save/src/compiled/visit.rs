@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use bt_core::machine::{CloneItems, Compiled, Leaf, State};
 use core::any::Any;
 
-/// Reaches the values in a tree that derives `Serialize` or `Deserialize`.
+/// Reaches the values in a tree that derives `Serialize` or `Deserialize`, or is from a file.
 pub trait VisitStored {
     /// Calls `visit` with each parameter, binding, `#[state]`, `#[memory]` and `for_each` item, those of subtrees and
     /// kept places too. Use it to renumber entities after a load, or to [shift](bt_core::Tree::shift_time) times of
@@ -31,7 +31,7 @@ impl<T: Compiled<State: Save>> VisitStored for T {
     }
 }
 
-pub struct Visitor<'a>(&'a mut dyn FnMut(&mut dyn Any));
+pub struct Visitor<'a>(pub &'a mut dyn FnMut(&mut dyn Any));
 
 impl Visitor<'_> {
     pub fn value(&mut self, value: &mut dyn Any) {

@@ -1,10 +1,10 @@
 //! A failure that a node keeps from an earlier tick.
 
-use crate::model::path;
+use crate::model::{Plan, Role, path};
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use bt_core::error::{Place, Source};
-use bt_core::{ControlFlowError, Failure};
+use bt_core::{ControlFlowError, Failure, NodeMetadata};
 use core::any::Any;
 use core::fmt;
 use serde::{Deserialize, Serialize};
@@ -91,8 +91,21 @@ impl ErrorRecord {
         }
     }
 
-    /// An error names its node with a `&'static str`, which has to come from the tree: one of `names`, or the place's.
-    pub fn restored(self, place: Place, names: impl Iterator<Item = &'static str>) -> ControlFlowError {
+    /// One from inside a `dyn(..)`, or from a node that has moved, is put down to `keeper`.
+    ///
+    /// An error names its node with a `&'static str`, which has to come from the tree. `tree` gives the metadata of an
+    /// instance, and that of the leaves which it may call.
+    pub fn restored<'t>(
+        self,
+        plan: &Plan<'_>,
+        keeper: u32,
+        tree: impl FnOnce(u32) -> (&'static NodeMetadata, &'t [&'static NodeMetadata]),
+    ) -> ControlFlowError {
+        let root =
+            plan.outline().nodes().find(|&node| plan[node].role == Role::Root && plan[node].label() == self.tree);
+        let (instance, node) = plan.local(root.and_then(|root| plan.find(root, &self.path)).unwrap_or(keeper));
+        let (tree, leaves) = tree(instance);
+        let (place, names) = (Place { tree, node }, leaves.iter().map(|leaf| leaf.name));
         let mut names = place.path().last().map(|node| node.name).into_iter().chain(names);
         let name = names.find(|name| *name == self.node).unwrap_or_default();
         ControlFlowError::from_source(name, RestoredError(self)).placed(place)
@@ -101,7 +114,6 @@ impl ErrorRecord {
 
 fn path_of(place: Place) -> String {
     let nodes: Vec<_> = place.path().collect();
-    let index =
-        |pair: &[&bt_core::NodeMetadata]| pair[0].children.iter().position(|child| core::ptr::eq(child, pair[1]));
+    let index = |pair: &[&NodeMetadata]| pair[0].children.iter().position(|child| core::ptr::eq(child, pair[1]));
     path(nodes.windows(2).filter_map(index))
 }

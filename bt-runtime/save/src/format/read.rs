@@ -3,7 +3,7 @@
 use super::parts::{Part, Parts};
 use super::records::Hex;
 use super::{ErrorRecord, version_1, version_2};
-use crate::model::{Facet, Plan, Report, Snapshot, check};
+use crate::model::{Plan, Report, Slot, Snapshot, check};
 use crate::{FORMAT_VERSION, SaveError, SaveErrorKind};
 use alloc::format;
 use alloc::string::{String, ToString};
@@ -32,12 +32,6 @@ pub trait Values {
     fn error(&self, record: ErrorRecord, keeper: u32) -> ControlFlowError;
 }
 
-#[derive(Clone, Copy)]
-pub enum Slot {
-    Facet(Facet),
-    Argument(usize),
-}
-
 /// Whether the tree may have been edited since the save.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Edits {
@@ -52,6 +46,20 @@ pub struct Contents<V> {
     pub generator: u64,
     pub report: Report,
     pub is_edited: bool,
+}
+
+impl<V> Contents<V> {
+    /// Refuses a generator that a tree which never draws cannot have saved.
+    ///
+    /// # Errors
+    ///
+    /// If there is one.
+    pub fn check_generator(&self, is_random: bool) -> Result<(), SaveError> {
+        if self.generator != 0 && !is_random && !self.is_edited {
+            return Err(SaveError::damaged("it has a `generator` that this tree cannot have"));
+        }
+        Ok(())
+    }
 }
 
 /// Keeps the first cause, which the format's own error may drop.

@@ -6,7 +6,7 @@ use alloc::borrow::Cow;
 use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
-use bt_core::machine::{Aim, Arming, Beat, Blank, Pause, PollingRate, RetryAfter, Stage, Tally};
+use bt_core::machine::{Aim, Arming, Beat, Blank, Pause, PollingRate, RangeItems, RetryAfter, Stage, Tally};
 use bt_core::{ControlFlowError, Time};
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -61,6 +61,24 @@ pub enum RangeRecord<T> {
     Empty,
     Exclusive(T, T),
     Inclusive(T, T),
+}
+
+impl<T> RangeRecord<T> {
+    pub fn of<'a, Item: PartialOrd>(range: &'a RangeItems<Item>, end: impl Fn(&'a Item) -> T) -> Self {
+        match range {
+            RangeItems::Exclusive(range) if !range.is_empty() => Self::Exclusive(end(&range.start), end(&range.end)),
+            RangeItems::Inclusive(range) if !range.is_empty() => Self::Inclusive(end(range.start()), end(range.end())),
+            _ => Self::Empty,
+        }
+    }
+
+    pub fn restored<Item>(self, end: impl Fn(T) -> Item) -> RangeItems<Item> {
+        match self {
+            Self::Empty => RangeItems::Empty,
+            Self::Exclusive(start, last) => RangeItems::Exclusive(end(start)..end(last)),
+            Self::Inclusive(start, last) => RangeItems::Inclusive(end(start)..=end(last)),
+        }
+    }
 }
 
 /// No run gets through this many iterations, and every reader of JSON keeps the number exact.

@@ -1,9 +1,9 @@
 //! Reads format 1. It says too little of its tree to load into an edited one.
 
 use super::parts::{self, Parts};
-use super::read::{Contents, Reader, Slot};
+use super::read::{Contents, Reader};
 use super::records::{self, Hex};
-use crate::model::{Datum, Facet, Hash, Plan, Role, Snapshot};
+use crate::model::{Datum, Facet, Hash, Plan, Role, Slot, Snapshot};
 use crate::{SaveError, SaveErrorKind};
 use alloc::collections::BTreeSet;
 use alloc::format;

@@ -1,10 +1,11 @@
 //! Reads the `run` of format 2. Its outline comes first, so each value is read as the type of the node that it goes to.
 
 use super::parts::{self, Parts};
-use super::read::{Contents, Edits, Reader, Slot};
+use super::past::Past;
+use super::read::{Contents, Edits, Reader};
 use super::records::{self, Form, OutlineRecord, STORED};
 use super::unpacking::Unpacker;
-use crate::model::{Datum, Facet, Hashes, Line, Matching, Outline, Snapshot, carry};
+use crate::model::{Datum, Facet, Slot, Snapshot};
 use crate::{SaveError, SaveErrorKind};
 use alloc::format;
 use alloc::string::String;
@@ -19,55 +20,22 @@ pub(super) fn run<'de, V, D: Deserializer<'de>>(
     reader: &Reader<'_, V>,
     deserializer: D,
 ) -> Result<Contents<V>, D::Error> {
-    let mut run = Run { reader, old: None, snapshot: Snapshot::default() };
+    let mut run = Run { reader, past: None, snapshot: Snapshot::default() };
     parts::tuple(deserializer, 3, &mut run)?;
-    let (Some(Old { outline, matching, is_edited }), mut snapshot) = (run.old, run.snapshot) else {
-        return Err(reader.damaged("it has no outline"));
-    };
-    // A hook that took time when the tree was saved may no longer do so.
-    let has_room = |&(node, facet, _): &(u32, Facet, _)| {
-        !matches!(facet, Facet::Halter | Facet::Stage | Facet::HeldFailure | Facet::Renewal)
-            || matching.new_of(node).is_some_and(|node| reader.plan.has(node, facet))
-    };
-    let has_hooks = |node: u32| matching.new_of(node).is_some_and(|node| reader.plan[node].cleans_up);
-    let contents = if is_edited
-        || !snapshot.pieces().iter().all(has_room)
-        || !snapshot.strays.iter().all(|&(node, _)| has_hooks(node))
-    {
-        let fits = |node, position, bound: &V| reader.values.fits(node, position, bound);
-        let carried = carry(&outline, snapshot, reader.plan, &matching, &fits);
-        carried.map(|(snapshot, report)| Contents { snapshot, generator: 0, report, is_edited: true })
-    } else {
-        snapshot.renumber(|node| matching.new_of(node).unwrap_or(0));
-        reader.unedited(snapshot)
-    };
-    contents.map_err(|cause| reader.refusal.raise(cause))
+    let (Some(past), snapshot) = (run.past, run.snapshot) else { return Err(reader.damaged("it has no outline")) };
+    let is_edited = past.needs_carrying(&snapshot, reader.plan);
+    let fits = |node, position, bound: &V| reader.values.fits(node, position, bound);
+    let carried = past.bring(snapshot, reader.plan, &fits).map_err(|cause| reader.refusal.raise(cause))?;
+    Ok(Contents { snapshot: carried.snapshot, generator: 0, report: carried.report, is_edited })
 }
 
-/// The tree that was saved.
-struct Old {
-    outline: Outline<'static>,
-    matching: Matching,
-    is_edited: bool,
-}
-
-impl Old {
-    fn new<V>(record: OutlineRecord<'static>, reader: &Reader<'_, V>) -> Result<Self, SaveError> {
-        let (plan, malformed) = (reader.plan, || SaveError::damaged("its outline is not that of a tree"));
-        let line = |(children, name, text, shape)| Line::new(children, name, Hashes { text, shape }, "".into(), false);
-        let mut lines: Vec<_> = record.nodes.into_iter().map(line).collect();
-        for (node, keyword, cleans_up) in record.keywords {
-            let line = lines.get_mut(node as usize).ok_or_else(malformed)?;
-            (line.keyword, line.cleans_up) = (keyword, cleans_up);
+impl Past {
+    fn read<V>(record: OutlineRecord<'_>, reader: &Reader<'_, V>) -> Result<Self, SaveError> {
+        let past = Self::new(record, reader.plan)?;
+        if past.is_edited && reader.edits == Edits::Refused {
+            return Err(SaveError::new(SaveErrorKind::Restructured, past.first_edit(reader)));
         }
-        let outline = Outline::new(lines, record.parameters).ok_or_else(malformed)?;
-        let is_edited = record.fingerprint.0 != plan.fingerprint();
-        let matching = if is_edited { Some(Matching::new(&outline, plan)) } else { Matching::identity(&outline, plan) };
-        let old = Self { matching: matching.ok_or_else(malformed)?, outline, is_edited };
-        if is_edited && reader.edits == Edits::Refused {
-            return Err(SaveError::new(SaveErrorKind::Restructured, old.first_edit(reader)));
-        }
-        Ok(old)
+        Ok(past)
     }
 
     /// Names the innermost node that has all the changes, as far as the outline tells.
@@ -91,20 +59,20 @@ impl Old {
 
 struct Run<'a, V> {
     reader: &'a Reader<'a, V>,
-    old: Option<Old>,
+    past: Option<Past>,
     snapshot: Snapshot<V>,
 }
 
 impl<V> Parts<usize> for Run<'_, V> {
     fn part<'de, D: Deserializer<'de>>(&mut self, index: usize, deserializer: D) -> Result<(), D::Error> {
         let reader = self.reader;
-        let Some(old) = &self.old else {
+        let Some(past) = &self.past else {
             let record = OutlineRecord::deserialize(deserializer)?;
             reader.require_name(&record.tree)?;
-            self.old = Some(Old::new(record, reader).map_err(|cause| reader.refusal.raise(cause))?);
+            self.past = Some(Past::read(record, reader).map_err(|cause| reader.refusal.raise(cause))?);
             return Ok(());
         };
-        let entry = Entry { reader, old, snapshot: &mut self.snapshot, are_strays: index == 2, node: None };
+        let entry = Entry { reader, past, snapshot: &mut self.snapshot, are_strays: index == 2, node: None };
         parts::sequence(deserializer, &mut Entries(entry))
     }
 }
@@ -120,7 +88,7 @@ impl<V> Parts<usize> for Entries<'_, V> {
 /// The index of a node, and the map of its facets.
 struct Entry<'a, V> {
     reader: &'a Reader<'a, V>,
-    old: &'a Old,
+    past: &'a Past,
     snapshot: &'a mut Snapshot<V>,
     are_strays: bool,
     /// The last that was read.
@@ -133,7 +101,7 @@ impl<V> Parts<usize> for Entry<'_, V> {
             return parts::map::<_, Facet>(deserializer, self);
         }
         let node = u32::deserialize(deserializer)?;
-        if !self.old.outline.nodes().contains(&node) || !self.are_strays && self.node >= Some(node) {
+        if !self.past.outline.nodes().contains(&node) || !self.are_strays && self.node >= Some(node) {
             return Err(self.reader.damaged(format_args!("its node {node} is out of range or out of order")));
         }
         self.node = Some(node);
@@ -147,9 +115,9 @@ impl<V> Parts<usize> for Entry<'_, V> {
 
 impl<V> Parts<Facet> for Entry<'_, V> {
     fn part<'de, D: Deserializer<'de>>(&mut self, facet: Facet, deserializer: D) -> Result<(), D::Error> {
-        let (reader, old, node) = (self.reader, self.old, self.node.unwrap_or(0));
+        let (reader, past, node) = (self.reader, self.past, self.node.unwrap_or(0));
         let fault = |predicate: core::fmt::Arguments<'_>| -> D::Error {
-            reader.damaged(format_args!("{}, {predicate}", old.describe(node, reader)))
+            reader.damaged(format_args!("{}, {predicate}", past.describe(node, reader)))
         };
         let datum = self
             .datum(node, facet, deserializer)
@@ -166,17 +134,16 @@ impl<V> Parts<Facet> for Entry<'_, V> {
 
 impl<V> Entry<'_, V> {
     fn datum<'de, D: Deserializer<'de>>(&self, node: u32, facet: Facet, deserializer: D) -> Result<Datum<V>, D::Error> {
-        let (reader, Old { outline, matching, .. }) = (self.reader, self.old);
-        if !facet.is_stored() && facet != Facet::Arguments {
-            let restore = |error| reader.values.error(error, matching.new_of(node).unwrap_or(0));
-            return records::plain(facet, deserializer, restore).map(Datum::Plain);
-        }
-        let home = matching.home(outline, reader.plan, node, facet);
+        let (reader, past) = (self.reader, self.past);
         if facet.is_stored() {
-            let value = stored(reader, home.map(|home| (home, Slot::Facet(facet))), deserializer)?;
+            let value = stored(reader, past.home(reader.plan, node, Slot::Facet(facet)), deserializer)?;
             return Ok(value.map_or(Datum::Unread, Datum::Value));
         }
-        let mut arguments = Arguments { reader, outermost: (node == 0).then_some(outline), home, values: Vec::new() };
+        if facet != Facet::Arguments {
+            let restore = |error| reader.values.error(error, past.matching.new_of(node).unwrap_or(0));
+            return records::plain(facet, deserializer, restore).map(Datum::Plain);
+        }
+        let mut arguments = Arguments { reader, past, node, values: Vec::new() };
         parts::sequence(deserializer, &mut arguments)?;
         Ok(Datum::Arguments(arguments.values))
     }
@@ -184,18 +151,15 @@ impl<V> Entry<'_, V> {
 
 struct Arguments<'a, V> {
     reader: &'a Reader<'a, V>,
-    /// Its parameters are matched by name.
-    outermost: Option<&'a Outline<'a>>,
-    home: Option<u32>,
+    past: &'a Past,
+    node: u32,
     values: Vec<Option<V>>,
 }
 
 impl<V> Parts<usize> for Arguments<'_, V> {
     fn part<'de, D: Deserializer<'de>>(&mut self, index: usize, deserializer: D) -> Result<(), D::Error> {
-        let plan = self.reader.plan;
-        let index = self.outermost.map_or(Some(index), |old| Matching::parameter(old, plan, index));
-        let slot = self.home.zip(index).filter(|&(home, index)| index < plan[home].parameters.len());
-        self.values.push(stored(self.reader, slot.map(|(home, index)| (home, Slot::Argument(index))), deserializer)?);
+        let home = self.past.home(self.reader.plan, self.node, Slot::Argument(index));
+        self.values.push(stored(self.reader, home, deserializer)?);
         Ok(())
     }
 }

@@ -59,6 +59,10 @@ pub fn write<V: Serialize, S: Serializer>(
 }
 
 /// Whether each of the user's values can be saved.
+///
+/// # Errors
+///
+/// Names the first that cannot.
 pub fn check_values<V: Serialize>(plan: &Plan<'_>, snapshot: &Snapshot<V>) -> Result<(), SaveError> {
     Document::of(plan, snapshot, 0, false).map(drop)
 }
@@ -102,7 +106,7 @@ impl<'a, V: Serialize> Document<'a, V> {
 }
 
 /// Lists the nodes that have state, those around them, and the children of all these. Also gives their numbers.
-fn outline<'a, V>(plan: &'a Plan<'_>, snapshot: &Snapshot<V>) -> (OutlineRecord<'a>, Vec<u32>) {
+pub(super) fn outline<'a, V>(plan: &'a Plan<'_>, snapshot: &Snapshot<V>) -> (OutlineRecord<'a>, Vec<u32>) {
     let (full, mut listed, mut node) = (plan.outline(), Vec::new(), 0);
     let strays: BTreeSet<_> = snapshot.strays.iter().map(|&(node, _)| node).collect();
     let has_state = |nodes: core::ops::Range<u32>| {

@@ -90,6 +90,13 @@ impl Facets {
     }
 }
 
+/// Where a node has one of the user's values.
+#[derive(Clone, Copy)]
+pub enum Slot {
+    Facet(Facet),
+    Argument(usize),
+}
+
 /// What a facet holds. `V` stands for a user's value.
 pub enum Datum<V> {
     Plain(Plain),

@@ -40,6 +40,17 @@ pub struct Node<'p> {
     pub cleans_up: bool,
     /// Whether it halts what runs inside it, and may have to wait for that.
     pub halts: bool,
+    /// Set if it has state that the plan does not describe: a future, a script or a whole subtree.
+    pub hidden: Option<Hidden>,
+}
+
+/// What is in a node that a plan does not look into.
+#[derive(Clone, Copy, Default)]
+pub struct Hidden {
+    /// It has observers that only entering it can arm.
+    pub arms: bool,
+    /// It has an uninterruptible section.
+    pub protects: bool,
 }
 
 /// How a node stands to its children while it runs.
@@ -122,6 +133,7 @@ impl<'p> Node<'p> {
             always_arms: false,
             cleans_up: false,
             halts: false,
+            hidden: None,
         }
     }
 
@@ -154,6 +166,10 @@ impl Role {
 
     pub(crate) fn manner(self) -> Option<Manner> {
         if let Self::Sequence { manner, .. } = self { Some(manner) } else { None }
+    }
+
+    pub(crate) fn is_section(self) -> bool {
+        self.manner() == Some(Manner::Uninterruptible)
     }
 
     /// Whether it is a sequence whose children share a region that is not its own.

@@ -108,7 +108,8 @@ impl<V> Run<'_, V> {
         // A halt would let it go on, and with it the nodes around it.
         let is_exposed =
             context.is_renewed && self.plan.outline().parent(node).is_some_and(|up| self.context(up).is_renewed);
-        rule(!is_exposed || role.manner() != Some(Manner::Uninterruptible), "is in a node that starts afresh")?;
+        let protects = role.is_section() || self.plan[node].hidden.is_some_and(|hidden| hidden.protects);
+        rule(!is_exposed || !protects, "is in a node that starts afresh")?;
         rule(!context.is_renewed || self.has_bindings(node), "names a binding that has ended")
     }
 

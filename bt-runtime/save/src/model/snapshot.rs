@@ -1,6 +1,7 @@
 //! The state of one agent, facet by facet.
 
-use super::{Datum, Facet, Plain};
+use super::places::Places;
+use super::{Datum, Facet, Plain, Plan, Slot};
 use alloc::vec::Vec;
 use bt_core::machine::{Aim, Stage, Tally};
 use core::ops::Range;
@@ -82,6 +83,46 @@ impl<V> Snapshot<V> {
     pub(crate) fn renumber(&mut self, number: impl Fn(u32) -> u32) {
         let nodes = self.pieces.iter_mut().map(|(node, ..)| node).chain(self.strays.iter_mut().map(|(node, _)| node));
         nodes.for_each(|node| *node = number(*node));
+    }
+
+    /// Replaces each of the user's values, or leaves it unread.
+    pub fn filter_map<W>(self, mut change: impl FnMut(u32, Slot, V) -> Option<W>) -> Snapshot<W> {
+        let mut datum = |node, facet, datum| match datum {
+            Datum::Plain(plain) => Datum::Plain(plain),
+            Datum::Value(value) => change(node, Slot::Facet(facet), value).map_or(Datum::Unread, Datum::Value),
+            Datum::Arguments(values) => Datum::Arguments(
+                (0..).zip(values).map(|(index, value)| change(node, Slot::Argument(index), value?)).collect(),
+            ),
+            Datum::Unread => Datum::Unread,
+        };
+        let pieces = self.pieces.into_iter().map(|(node, facet, old)| (node, facet, datum(node, facet, old))).collect();
+        let stray = |(node, state): (u32, Option<V>)| {
+            (node, state.and_then(|state| change(node, Slot::Facet(Facet::State), state)))
+        };
+        Snapshot { pieces, strays: self.strays.into_iter().map(stray).collect() }
+    }
+
+    /// Takes the strays out, each as a run in which it is alone.
+    pub fn split_strays(&mut self) -> impl Iterator<Item = Self> + use<V> {
+        core::mem::take(&mut self.strays).into_iter().map(|(leaf, state)| {
+            let mut alone = Self::default();
+            alone.mark(leaf, Facet::Running);
+            state.map(|state| alone.put(leaf, Facet::State, Datum::Value(state)));
+            alone
+        })
+    }
+
+    /// Those of the outermost tree, with their positions.
+    pub(crate) fn arguments(&self) -> impl Iterator<Item = (usize, &V)> {
+        let values = if let Some(Datum::Arguments(values)) = self.get(0, Facet::Arguments) { &values[..] } else { &[] };
+        values.iter().enumerate().filter_map(|(index, value)| Some((index, value.as_ref()?)))
+    }
+
+    /// The nodes that run, each with whether it is a `try` that is in a clause.
+    pub(crate) fn running(&self, plan: &Plan<'_>) -> Vec<(u32, bool)> {
+        let places = Places::of(plan.outline(), self);
+        let running = places.active().filter(|&node| places[node].runs());
+        running.map(|node| (node, matches!(self.stage(node), Stage::Undo | Stage::Finally))).collect()
     }
 
     pub(crate) fn stage(&self, node: u32) -> Stage {

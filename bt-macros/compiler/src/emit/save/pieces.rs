@@ -39,20 +39,8 @@ impl Emitter<'_, '_> {
     pub(super) fn pieces(&self) -> Pieces {
         let mut pieces = Pieces::default();
         self.layout.regions().for_each(|region| self.region_pieces(region, &mut pieces));
-        let delivered: Vec<_> =
-            self.layout.ids().filter_map(|id| saved::delivery(self.layout, self.program, id)).collect();
-        for &field in self.program.fields.keys() {
-            let is_passing = match (field.part, &self.layout[field.node].node.kind) {
-                (Part::Inner, Kind::Loop(crate::ast::Repeat::While { .. }, _) | Kind::Try { .. }) => false,
-                (Part::Inner, _) | (Part::Value, Kind::Root) => true,
-                _ => false,
-            };
-            match saved::facet(self.layout, field) {
-                Some(own) if !is_passing || delivered.contains(&field) => {
-                    self.piece(field, own, is_passing, &mut pieces)
-                }
-                _ => {}
-            }
+        for (field, own) in saved::fields(self.layout, self.program) {
+            self.piece(field, own, saved::is_passing(self.layout, field), &mut pieces);
         }
         self.subtree_calls().for_each(|id| self.subtree_pieces(id, &mut pieces));
         self.arguments(&mut pieces);
@@ -151,10 +139,7 @@ impl Emitter<'_, '_> {
     }
 
     fn fits(&self, field: FieldId) -> TokenStream {
-        let patterns: Vec<_> = match &self.layout[field.node].node.kind {
-            Kind::Switch { arms, .. } => arms.iter().map(|arm| &arm.pattern).collect(),
-            kind => kind.gate().and_then(|gate| gate.as_let()).map(|test| &test.binding.pattern).into_iter().collect(),
-        };
+        let patterns = saved::patterns(self.layout, field.node);
         let (node, place) = (node_number(field.node), self.place(field));
         let arms = patterns.into_iter().enumerate().map(|(position, pattern)| {
             let (position, written, mention) = (number(position), &pattern.by_reference, mention(&pattern.variables));

@@ -238,8 +238,11 @@ impl<V> Draft<'_, V> {
         Some(course)
     }
 
-    /// `None` if one of them names a binding that the run does not have.
+    /// `None` if one of them names a binding that the run does not have, or is hidden.
     fn arm_leading_observers(&self, node: u32, course: &mut Course) -> Option<()> {
+        if self.plan[node].hidden.is_some_and(|hidden| hidden.arms) {
+            return None;
+        }
         if self.plan.has(node, Facet::Armed) {
             if !self.out.has(node, Facet::Armed) {
                 let mut rate = PollingRate::BLANK;

@@ -42,6 +42,13 @@ struct Draft<'a, V> {
     is_fresh: Vec<bool>,
 }
 
+pub struct Carried<V> {
+    pub snapshot: Snapshot<V>,
+    pub report: Report,
+    /// The old nodes that were running, and that the new tree will neither go on with nor halt. In order.
+    pub abandoned: Vec<u32>,
+}
+
 /// `saved` is numbered as `old` is, and the result as `plan` is.
 ///
 /// # Errors
@@ -53,7 +60,7 @@ pub fn carry<V>(
     plan: &Plan<'_>,
     matching: &Matching,
     fits: Fits<'_, V>,
-) -> Result<(Snapshot<V>, Report), SaveError> {
+) -> Result<Carried<V>, SaveError> {
     rearrange_arguments(old, &mut saved, plan)?;
     let (was, new, mut doubts) = (Places::of(old, &saved), plan.outline(), Doubts::default());
     let (out, restarted) = loop {
@@ -92,16 +99,17 @@ pub fn carry<V>(
     let has_place = |node: u32| {
         matching.new_of(node).is_some_and(|matched| is[matched].runs() && new[matched].keyword == old[node].keyword)
     };
-    let mut strays = core::mem::take(&mut saved.strays);
+    let (mut strays, mut abandoned) = (core::mem::take(&mut saved.strays), Vec::new());
     for node in was.active().filter(|&node| was[node].runs() && !has_place(node)) {
         let state = saved.take(node, Facet::State);
         strays.push((node, if let Some(Datum::Value(state)) = state { Some(state) } else { None }));
     }
     for (node, state) in strays {
-        match host(plan, &old[node]) {
-            Some(host) => carried.strays.push((host, state)),
-            None if old[node].cleans_up => drop(ChangeKind::DroppedCleanUp, node),
-            None => {}
+        if let Some(host) = host(plan, &old[node]) {
+            carried.strays.push((host, state));
+        } else {
+            old[node].cleans_up.then(|| drop(ChangeKind::DroppedCleanUp, node));
+            abandoned.push(node);
         }
     }
     for (node, facet, datum) in out.pieces() {
@@ -112,7 +120,7 @@ pub fn carry<V>(
         };
         datum.map(|datum| carried.put(*node, *facet, datum));
     }
-    Ok((carried, Report { changes }))
+    Ok(Carried { snapshot: carried, report: Report { changes }, abandoned })
 }
 
 /// Puts the arguments of the outermost tree in the order of its new parameters.
