@@ -32,3 +32,11 @@ pub fn compare(scenario: &Scenario, expected: &Trace, found: &Trace) -> Verdict 
         Err(format!("{history}expected: {expected}\n   found: {found}\n"))
     })
 }
+
+/// Lets a checker follow a trace, call by call.
+pub fn follow<C>(scenario: &Scenario, trace: &Trace, mut checker: C, step: fn(&mut C, &Record) -> Verdict) -> Verdict {
+    trace.iter().enumerate().try_for_each(|(index, record)| {
+        let explain = |fault| format!("{}    then: {}\n{fault}\n", history(scenario, trace, index), line(Some(record)));
+        step(&mut checker, record).map_err(explain)
+    })
+}

@@ -8,5 +8,6 @@ mod hooks;
 pub mod leaves;
 pub mod lifetimes;
 pub mod player;
+pub mod sleeping;
 pub mod value;
 pub mod world;

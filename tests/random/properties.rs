@@ -1,20 +1,16 @@
 //! What must hold for every tree, in every world.
 
-use crate::comparison::{Verdict, compare, history, line};
+use crate::comparison::{Verdict, compare, follow};
 use crate::saving::Format;
 use crate::subject::{Extra, Subject, for_each_tree};
 use bt_runtime::save::SaveErrorKind;
-use bt_runtime::{Time, Wake};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::task::{self, Poll, Waker};
-use test_model::scenario::{Call, Scenario};
-use test_model::stage::Entry;
+use test_model::scenario::Scenario;
 use test_model::syntax::{Hook, Kind, Tree};
 use test_model::twins::Twin;
 use test_random::cleanups::Cleanups;
 use test_random::lifetimes::Lifetimes;
 use test_random::player::{Record, interpret, play, play_by, play_together};
+use test_random::sleeping::sleep_through;
 
 #[test]
 fn compiled_and_interpreted_traces_agree() {
@@ -27,25 +23,19 @@ fn compiled_and_interpreted_traces_agree() {
 }
 
 /// Lets a fresh copy of `checker` follow the trace in each world.
-fn follow<C: Clone>(subject: &Subject, tree: &Tree, checker: C, step: fn(&mut C, &Record) -> Verdict) -> Verdict {
-    subject.scenarios(40).try_for_each(|scenario| {
-        let (trace, mut checker) = (play(tree, &scenario, (subject.agent)()), checker.clone());
-        trace.iter().enumerate().try_for_each(|(index, record)| {
-            let explain =
-                |fault| format!("{}    then: {}\n{fault}\n", history(&scenario, &trace, index), line(Some(record)));
-            step(&mut checker, record).map_err(explain)
-        })
-    })
+fn follow_all<C: Clone>(subject: &Subject, tree: &Tree, checker: C, step: fn(&mut C, &Record) -> Verdict) -> Verdict {
+    let check = |scenario| follow(&scenario, &play(tree, &scenario, (subject.agent)()), checker.clone(), step);
+    subject.scenarios(40).try_for_each(check)
 }
 
 #[test]
 fn each_running_node_is_halted_exactly_once_and_has_stopped_before_anything_new_starts() {
-    for_each_tree(|subject, tree| follow(subject, tree, Lifetimes::new(tree), Lifetimes::follow));
+    for_each_tree(|subject, tree| follow_all(subject, tree, Lifetimes::new(tree), Lifetimes::follow));
 }
 
 #[test]
 fn each_clean_up_runs_exactly_once() {
-    for_each_tree(|subject, tree| follow(subject, tree, Cleanups::new(tree), Cleanups::follow));
+    for_each_tree(|subject, tree| follow_all(subject, tree, Cleanups::new(tree), Cleanups::follow));
 }
 
 fn twins_agree(twin: Twin) {
@@ -69,41 +59,19 @@ fn signals_and_polling_agree() {
     twins_agree(Twin::Polled);
 }
 
-#[derive(Default)]
-struct Woken(AtomicBool);
-
-impl task::Wake for Woken {
-    fn wake(self: Arc<Self>) {
-        self.0.store(true, Relaxed);
-    }
-}
-
-/// So no wake-up is lost, be it that of a timer, a signal, a future, a clean-up or a run that has parked.
 #[test]
 fn skipping_ticks_as_next_wake_allows_changes_nothing() {
     let (mut trees, mut skipped) = (0, 0);
     for_each_tree(|subject, tree| {
         trees += 1;
         subject.scenarios(80).filter(Scenario::is_steady).try_for_each(|scenario| {
-            let (mut agent, woken) = ((subject.agent)(), Arc::new(Woken::default()));
-            let waker = Waker::from(woken.clone());
-            let eager = play(tree, &scenario, (subject.agent)());
-            let mut later_calls = eager.iter().skip(1).map(|record| record.call);
-            let lazy = play_by(tree, &scenario, |world, call| {
-                let is_asleep = match (call, agent.next_wake(world)) {
-                    (Call::Tick { event: None, .. }, Wake::Idle) => true,
-                    (Call::Tick { event: None, millis }, Wake::At(time)) => Time::from_millis(millis) < time,
-                    _ => false,
-                };
-                // `halt` is given no time, and so takes that of the last tick.
-                let precedes_halt = later_calls.next().is_some_and(|next| next.millis().is_none());
-                let may_skip = !woken.0.swap(false, Relaxed) && is_asleep && !precedes_halt;
-                skipped += usize::from(may_skip);
-                // The other calls take no waker.
-                woken.0.store(!matches!(call, Call::Tick { event: None, .. }), Relaxed);
-                if may_skip { Entry::Ticked(Poll::Pending) } else { agent.call(world, call, Some(&waker)) }
-            });
-            compare(&scenario, &eager, &lazy)
+            skipped += sleep_through(
+                (tree, &scenario, &play(tree, &scenario, (subject.agent)())),
+                (subject.agent)(),
+                |agent, world| agent.next_wake(world),
+                |agent, world, call, waker| agent.call(world, call, waker),
+            )?;
+            Ok(())
         })
     });
     assert!(skipped > 0 || trees < 20, "no tick was skipped, so this shows nothing");

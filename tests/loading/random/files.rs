@@ -32,6 +32,10 @@ const SPELLINGS: [(&str, &str); 9] = [
 impl File {
     /// `None` if it has too many hooks.
     pub fn new(seed: u64) -> Option<Self> {
+        Self::of(generator::tree(seed))
+    }
+
+    pub fn of(mut tree: Tree) -> Option<Self> {
         static PLAIN: LazyLock<[Regex; 9]> =
             LazyLock::new(|| SPELLINGS.map(|(pattern, _)| Regex::new(pattern).unwrap()));
         static FILLED: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"filled::<(.*)>\(([^()]*)\)").unwrap());
@@ -39,7 +43,7 @@ impl File {
             Regex::new(r"\|w[^|]*\| w.hook\((\d+), Entry::(\w+)\(\d+, (0|status.into\(\))\)\)").unwrap()
         });
 
-        let (mut tree, mut hooks) = (generator::tree(seed), Vec::new());
+        let mut hooks = Vec::new();
         restrict(&mut tree.root);
         let spell = |text: String, (pattern, (_, spelling)): (&Regex, (_, &str))| {
             pattern.replace_all(&text, spelling).into_owned()

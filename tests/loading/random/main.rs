@@ -1,10 +1,11 @@
 //! Random trees, loaded: beside the reference interpreter, and beside the same files compiled.
 //!
-//! `SEEDS=0..100000` takes other trees than the usual few hundred, and `COMPILED=100` compiles more.
+//! `SEEDS=0..100000` takes other trees than the usual few, and `COMPILED=100` compiles more.
 
 mod files;
 mod fuzzing;
 mod leaves;
+mod properties;
 
 #[allow(warnings, clippy::all, reason = "random trees have dead nodes, unused bindings and silly arithmetic")]
 mod compiled {
@@ -16,9 +17,10 @@ use bt_runtime::prelude::*;
 use files::File;
 use leaves::{Entry, LINE, Stagehand, World, culprit, library};
 use std::ops::Range;
-use std::task::Poll;
+use std::task::{Poll, Waker};
 use test_model::scenario::{Call, Scenario};
 use test_model::stage::Cause;
+use test_model::values::UNIT;
 use test_random::comparison::compare;
 use test_random::player::{Trace, interpret, play_by};
 
@@ -38,11 +40,24 @@ fn perform<V>(
     world: &mut World,
     call: Call,
 ) -> Entry {
+    perform_with(tree, file, world, call, None)
+}
+
+fn perform_with<V>(
+    tree: &mut impl for<'a> Tree<Stagehand<'a>, V, i32>,
+    file: &File,
+    world: &mut World,
+    call: Call,
+    waker: Option<&Waker>,
+) -> Entry {
     LINE.set(Some(world.line.clone()));
     let (w, at) = (&mut Stagehand { world, hooks: &file.hooks }, Time::from_millis);
     let outcome = match call {
         Call::Tick { millis, event: Some(event) } => tree.process(w, at(millis), &event),
-        Call::Tick { millis, event: None } => tree.tick(w, at(millis)),
+        Call::Tick { millis, event: None } => match waker {
+            Some(waker) => tree.tick_with_waker(w, at(millis), waker),
+            None => tree.tick(w, at(millis)),
+        },
         Call::Notify { millis, event } => tree.notify(w, at(millis), &event),
         Call::Stop { millis } => tree.stop(w, at(millis)),
         Call::Halt | Call::Reset => {
@@ -56,7 +71,7 @@ fn perform<V>(
     };
     Entry::Ticked(match outcome {
         Outcome::Running => Poll::Pending,
-        Outcome::Success(_) => Poll::Ready(Ok(0)),
+        Outcome::Success(_) => Poll::Ready(Ok(UNIT)),
         Outcome::Failure(failure) if failure.is_timeout() => Poll::Ready(Err(Cause::Timeout)),
         Outcome::Failure(failure) if failure.is_stopped() => Poll::Ready(Err(Cause::Stopped)),
         Outcome::Failure(failure) => {
@@ -67,13 +82,9 @@ fn perform<V>(
 
 /// The value of the whole tree is dropped, since only a constant could name its type.
 fn interpreted(file: &File, scenario: &Scenario, witness: &Trace) -> Trace {
-    let mut trace = interpret(&file.tree, scenario, witness);
-    for entry in trace.iter_mut().flat_map(|record| &mut record.log) {
-        if let Entry::Ticked(Poll::Ready(Ok(digest))) = entry {
-            *digest = 0;
-        }
-    }
-    trace
+    let mut tree = file.tree.clone();
+    tree.root.ty = None;
+    interpret(&tree, scenario, witness)
 }
 
 /// What its leaves see, and after each call what a tracer has heard, a live view shows and `next_wake` says.
@@ -91,26 +102,6 @@ where
     });
     drop(tree);
     (trace, said.into_inner())
-}
-
-#[test]
-fn loaded_and_interpreted_traces_agree() {
-    let (library, seeds) = (library(), seeds(0..150));
-    let mut count = 0;
-    for (seed, file) in seeds.clone().filter_map(|seed| Some((seed, File::new(seed)?))) {
-        let loaded = library
-            .parse("random.bt", &file.text)
-            .unwrap_or_else(|error| panic!("seed {seed}:\n{}\n{error}", file.text));
-        for scenario in (0..3).map(|world| Scenario::new(seed * 1000 + world, file.tree.additions)) {
-            let mut tree: Loaded = loaded.tree_with("Root", ()).unwrap().with_seed(seed);
-            let trace = play_by(&file.tree, &scenario, |world, call| perform(&mut tree, &file, world, call));
-            let verdict = compare(&scenario, &interpreted(&file, &scenario, &trace), &trace);
-            verdict.unwrap_or_else(|complaint| panic!("seed {seed}:\n{}\n{complaint}", file.text));
-        }
-        count += 1;
-    }
-    println!("{count} trees agree");
-    assert!(count * 10 >= (seeds.end - seeds.start) * 9, "most trees can be written as files");
 }
 
 #[test]

@@ -4,6 +4,7 @@ pub mod additions;
 pub mod generator;
 pub mod interpreter;
 pub mod scenario;
+pub mod shrinking;
 pub mod source;
 pub mod stage;
 pub mod syntax;
