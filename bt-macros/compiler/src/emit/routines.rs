@@ -186,7 +186,7 @@ impl Emitter<'_, '_> {
             }
             Usage::Challenge(rivals, next) => {
                 let rivals = self.place(*rivals);
-                then(code!(#rivals = __rt::Rivals::of(&__value, __locals.first, __locals.second);), next)
+                then(code!(#rivals.challenge(&__value, __locals.first, __locals.second);), next)
             }
             Usage::EnterSubtree(next) => then(self.enter_subtree(site.node, &code!(__rt::Some(__value))), next),
         }

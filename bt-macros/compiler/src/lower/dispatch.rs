@@ -9,6 +9,9 @@ use crate::ir::*;
 use crate::kinds::{Kind, Regions, Stopping};
 use std::ops::Range;
 
+/// Up to this many places to resume at are tested one by one, and more only once their range has been.
+const MAX_TESTED_IN_TURN: usize = 2;
+
 /// The places at which a node can be resumed.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Resume {
@@ -89,7 +92,10 @@ impl<'a> Lowering<'_, 'a> {
         let is_kept_place = |stop: &crate::layout::Stop| stop.is_before && !self.layout[stop.node].parks;
         let skipped = self.layout.stop(region, stops.start).is_some_and(|stop| is_kept_place(&stop));
         let stops = StopId(stops.start.0 + usize::from(skipped))..stops.end;
-        if !stops.is_empty() {
+        let cases = self.resume_cases(nodes);
+        if cases.len() <= MAX_TESTED_IN_TURN {
+            self.flow.switch(Operand::Counter(region), cases);
+        } else if !stops.is_empty() {
             let past = self.flow.label("past");
             self.flow.jump_unless(Test::at(region, stops), past);
             self.resume_among(nodes);

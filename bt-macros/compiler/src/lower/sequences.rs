@@ -6,7 +6,7 @@ use super::halters::Protection;
 use super::{Dest, Exits, Lowering};
 use crate::ast::Manner;
 use crate::ir::*;
-use crate::kinds::Regions;
+use crate::kinds::{Kind, Regions};
 use crate::tokens::{Code, mentions, name_of};
 
 impl<'a> Lowering<'_, 'a> {
@@ -133,10 +133,26 @@ impl<'a> Lowering<'_, 'a> {
         entries.push(exits.success);
         self.return_among(children.get(1..).unwrap_or_default(), &entries[1..]);
         for (index, &child) in children.iter().enumerate() {
+            let failure = self.flow.label_of(child, "failed");
             self.flow.place(entries[index]);
-            self.node(child, Exits { success: entries[index + 1], ..exits }, slots[index].as_ref());
+            self.node(child, Exits { success: entries[index + 1], failure, ..exits }, slots[index].as_ref());
+            self.flow.place(failure);
+            if index == 0 {
+                self.note_closed(child);
+            }
+            self.flow.jump(exits.failure);
         }
         self.flow.jump(exits.success);
+    }
+
+    /// A branch whose first test has failed is closed, which spares a reactive selector from asking again.
+    fn note_closed(&mut self, first: NodeId) {
+        let branch = self.layout[first].parent.filter(|&branch| self.layout[branch].manner() == Some(Manner::Plain));
+        if let Some(bit) = branch.and_then(|branch| self.existing(branch, Part::PassedOver))
+            && matches!(self.layout[first].node.kind, Kind::Leaf(_) | Kind::Test(_))
+        {
+            self.flow.when(Fact::IsTest(first), |flow| flow.update(bit, Update::SetBit(false)));
+        }
     }
 
     fn counted_children(&mut self, id: NodeId, exits: Exits, slots: &[Option<Slot<'a>>]) {

@@ -177,12 +177,19 @@ impl<'a> Frame<'a> {
 
     #[inline(always)]
     pub(super) fn close(&mut self) {
+        self.replace_error(None);
+    }
+
+    /// The old one is dropped elsewhere. Dropping it in place would give away the frame's address, and so keep all
+    /// of that in memory.
+    #[inline(always)]
+    fn replace_error(&mut self, error: Option<ControlFlowError>) {
         #[cold]
         #[inline(never)]
-        fn discard(_: Option<ControlFlowError>) {}
+        fn discard(_: ControlFlowError) {}
 
-        if self.error.is_some() {
-            discard(self.error.take());
+        if let Some(old) = core::mem::replace(&mut *self.error, error) {
+            discard(old);
         }
     }
 
@@ -243,14 +250,14 @@ impl<'a> Frame<'a> {
         self.cause = Cause::Timeout;
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn fail_with(&mut self, failure: Failure) {
         self.cause = match failure.0 {
             Reason::Plain => Cause::Plain,
             Reason::Timeout => Cause::Timeout,
             Reason::Stopped => Cause::Stopped,
             Reason::Error(error) => {
-                *self.error = Some(error);
+                self.replace_error(Some(error));
                 Cause::Error
             }
         };

@@ -106,15 +106,16 @@ impl<const N: usize> Blank for Rivals<N> {
 impl<const N: usize> Rivals<N> {
     /// `margin` is the bits of an `f64`. A running child whose score is NaN yields to any other.
     #[inline]
-    #[must_use]
-    pub fn of(scores: &[f64; N], running: u64, margin: u64) -> Self {
-        let (own, margin) = (scores[running as usize], f64::from_bits(margin));
-        let is_better = |child: usize| child != running as usize && (scores[child] > own + margin || own.is_nan());
-        if !(0..N).any(is_better) {
-            return Self::BLANK;
+    pub fn challenge(&mut self, scores: &[f64; N], running: u64, margin: u64) {
+        let own = scores[running as usize];
+        let bar = own + f64::from_bits(margin);
+        if scores.iter().all(|&score| score <= bar) {
+            self.better.left = 0;
+            return;
         }
+        let is_better = |child: usize| child != running as usize && (scores[child] > bar || own.is_nan());
         let better = core::array::from_fn(|child| if is_better(child) { scores[child] } else { f64::NAN });
-        Self { better: Order::by_score(&better), all: Order::by_score(scores) }
+        *self = Self { better: Order::by_score(&better), all: Order::by_score(scores) };
     }
 
     #[inline]

@@ -51,7 +51,7 @@ impl<const N: usize> Ranking for (Order<N>, Rivals<N>) {
         match how {
             Ranked::ByWeight => self.0 = Order::by_weight(&all, frame),
             Ranked::ByScore => self.0 = Order::by_score(&all),
-            Ranked::AsRivals => self.1 = Rivals::of(&all, running, margin),
+            Ranked::AsRivals => self.1.challenge(&all, running, margin),
         }
         Ok(())
     }
