@@ -2,6 +2,7 @@
 
 use crate::timeline::{a, check};
 use bt_runtime::prelude::*;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use test_world::{World, act, say, tree};
 
 /// Runs until it is halted. Its clean-up logs `~`, and goes on while `c` is set.
@@ -149,4 +150,77 @@ fn an_observer_notices_that_a_binding_is_bound_afresh() {
         }
     });
     check(switch, ["hp=2 @0 -> +x R", "plain=2 @1 -> !x F"]);
+}
+
+#[test]
+fn a_parallel_that_is_entered_again_forgets_that_its_section_was_awaited() {
+    let tree = tree!(w {
+        selector {
+            guard(a, observer_abort = lower_priority) { failure }
+            join { sequence(uninterruptible) { decision(a) { failure } else { act("x", "RF") } } }
+            say("last")
+        }
+    });
+    check(tree, ["@0 -> +x R", "a=1 @1 -> .x last S"]);
+}
+
+#[control]
+fn calls_off(w: &mut World, children: &mut impl Children<World>) -> Status {
+    if *w.b {
+        children.halt(0, w);
+    } else {
+        children.tick(0, w);
+    }
+    Status::Running
+}
+
+#[test]
+fn an_observer_that_waited_for_a_section_looks_before_what_follows_a_timeout() {
+    let tree = tree!(w {
+        guard(!a, observer_abort = self) {
+            selector { timeout(1ms) { calls_off { sequence(uninterruptible) { act("x", "RS") } } } say("next") }
+        }
+    });
+    check(tree, ["@0 -> +x R", "a=1 b=1 @1 -> .x F"]);
+}
+
+#[control]
+fn gives_up(w: &mut World, children: &mut impl Children<World>) -> Status {
+    if *w.b { Status::Success } else { children.tick(0, w) }
+}
+
+#[test]
+fn a_halt_that_cannot_wait_lets_a_clause_go_on_after_a_control_node_that_ends() {
+    let tree =
+        tree!(w { try { success } finally { gives_up { try { success } finally { act("x", "RS") } } say("after") } });
+    check(tree, ["@0 -> +x R", "b=1 halt -> .x after"]);
+}
+
+#[action(on_halt = explode)]
+fn fuse(_: &mut World) -> Status {
+    Status::Running
+}
+
+fn explode(_: &mut World) {
+    panic!("bang");
+}
+
+#[test]
+fn a_section_does_not_go_on_after_a_panic_that_propagates() {
+    bt! {
+        #[panics(propagate)]
+        tree Fragile(w: World) { parallel { fuse; sequence(uninterruptible) { act("x", "RS"); say("after") } } }
+    }
+    let (mut tree, mut w) = (Fragile::new(), World::default());
+    assert_eq!(w.tick(&mut tree, 0), "+x R");
+    assert!(catch_unwind(AssertUnwindSafe(|| tree.stop(&mut w, Time::ZERO))).is_err());
+    assert_eq!(w.drain(), "!x");
+}
+
+#[test]
+fn an_observer_looks_after_a_section_that_ends_in_the_second_call_of_a_tick() {
+    let tree = tree!(w {
+        twice { guard(!a, observer_abort = self) { sequence(uninterruptible) { act("x", "RRRS") } say("after") } }
+    });
+    check(tree, ["@0 -> +x .x R", "a=1 @1 -> .x .x F"]);
 }

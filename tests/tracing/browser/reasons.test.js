@@ -188,11 +188,7 @@ function checkTick(recording, truth) {
     questions.push(...remarksOn(recording, standings, tick, node).map((remark) => [remark, at]));
     const isWaiting = node.mode && node.mode !== "self" && !truth.runs(node);
     // The interpreter does not disarm a guard whose binding has ended, or on a reset. It just never lets it look.
-    // Nor does it disarm the children of a reactive sequence before each is entered again.
-    const mayDiffer = () =>
-      truth.wasReset ||
-      /\bv\d/.test(node.about.heading) ||
-      node.ancestors().some((above) => above.is("sequence") && above.isReactive);
+    const mayDiffer = () => truth.wasReset || /\bv\d/.test(node.about.heading);
     const isMoot = isWaiting && standings[node.index].arming === Code.unarmed && mayDiffer();
     if (isWaiting && !isMoot) questions.push([whyWaiting(recording, standings, tick, node), at]);
   }

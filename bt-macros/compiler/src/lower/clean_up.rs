@@ -88,7 +88,7 @@ impl<'a> Lowering<'_, 'a> {
         self.flow.update(stage, Update::SetStage(Stage::Undo));
         self.flow.jump(cleans);
         self.flow.place(under_way);
-        self.flow.jump_if(Flag::Again, halting.stopping);
+        self.flow.jump_if(Self::has_had_its_step(), halting.stopping);
         self.flow.place(cleans);
         let clauses = self.call(RoutineId::CleanUp(id));
         self.flow.jump_if(clauses.replies(Reply::Running), halting.stopping);

@@ -34,6 +34,7 @@ impl<'a> Lowering<'_, 'a> {
         let (deadline, child) = (self.field(id, Part::Deadline), id.first_child());
         let [enter, down, running] = self.flow.labels(["enter", "down", "checks"]);
         self.wake_while_running(id, [Wake::At(deadline)]);
+        let is_awaited = self.start_awaited(id);
         self.flow.when(self.returns(id), |flow| {
             flow.update(deadline, Update::Shift);
             flow.jump(enter);
@@ -43,6 +44,7 @@ impl<'a> Lowering<'_, 'a> {
         self.flow.jump(enter);
 
         self.place_resume(id, Resume::Passing);
+        self.note_awaited(id, is_awaited);
         let expiry = self.interruption(id, id, Aim::Fail);
         self.wait_for_section(id, deadline.is(Query::Elapsed), None, down);
         self.flow.place(down);
@@ -58,6 +60,7 @@ impl<'a> Lowering<'_, 'a> {
             self.flow.set(Flag::Parked, false);
         }
         self.interrupt_late(expiry, exits.running);
+        self.release_if(is_awaited);
         self.flow.run(Op::TimeOut);
         self.flow.jump(exits.failure);
     }

@@ -10,7 +10,6 @@ pub(super) struct Ending {
     /// Keeps the result, if the halt can take time.
     pub stage: Option<FieldId>,
     has_succeeded: Flag,
-    /// Something outside waits for a section that was running in it when this tick began.
     is_awaited: Option<Flag>,
     halts: Label,
 }
@@ -20,16 +19,13 @@ impl<'a> Lowering<'_, 'a> {
         let may_linger = self.layout[id].children.iter().any(|&child| self.layout[child].may.linger);
         let stage = may_linger.then(|| self.field(id, Part::Stage));
         self.flow.run_all(stage.map(|stage| Op::Update(stage, Update::SetStage(Stage::Running))));
-        let is_awaited = self.layout[id].may.protect.then(|| self.flow.flag());
+        let is_awaited = self.start_awaited(id);
         Ending { node: id, stage, has_succeeded: self.flow.flag(), is_awaited, halts }
     }
 
     /// Where the node is resumed.
     pub(super) fn go_on_ending(&mut self, Ending { node, stage, has_succeeded, is_awaited, halts }: Ending) {
-        if let Some(is_awaited) = is_awaited {
-            let is_protected = self.is_protected(self.layout[node].region);
-            self.flow.set(is_awaited, Test::from(Flag::Waiting).and(is_protected));
-        }
+        self.note_awaited(node, is_awaited);
         let Some(stage) = stage else { return };
         self.flow.when(Test::from(Fact::Lingers).and(!stage.is(Query::Stage(Stage::Running))), |flow| {
             flow.set(has_succeeded, stage.is(Query::Stage(Stage::Succeeded)));
@@ -65,7 +61,7 @@ impl<'a> Lowering<'_, 'a> {
             flow.jump(exits.running);
         });
         self.flow.run_all([leave, Op::Propagate]);
-        self.flow.run_all(is_awaited.map(|flag| Op::SetFlag(Flag::Released, Test::from(Flag::Released).or(flag))));
+        self.release_if(is_awaited);
         self.flow.jump_if(has_succeeded, exits.success);
         let held = stage.map(|_| self.layout[node].region.first().field(Part::HeldFailure));
         self.flow.run_all(held.map(|held| Op::Update(held, Update::ReplayFailure)));

@@ -42,6 +42,11 @@ impl<'a> Lowering<'_, 'a> {
         self.flow.jump_if(halt.replies(Reply::Running).and(Fact::Lingers), pending);
     }
 
+    /// Whether clean-up that is under way has had this tick. A halt that cannot wait leaves none that has.
+    pub(super) fn has_had_its_step() -> Test {
+        Test::from(Flag::Again).and(!Test::from(Flag::Forced))
+    }
+
     /// The body of [`RoutineId::Halt`].
     pub(super) fn halt_region(&mut self, region: RegionId) {
         let [pending, stopping, on_halt, ended, suspended, halted, done] =
@@ -53,7 +58,7 @@ impl<'a> Lowering<'_, 'a> {
         if let Some(halter) = halter {
             let is_paused = halter.is(Query::Halter(Some(Halter::PAUSED)));
             self.flow.jump_if(lingers(Test::from(Fact::Resumes).and(is_paused).and(!Test::from(Flag::Discards))), done);
-            self.flow.jump_if(lingers(Test::from(Flag::Again).and(!halter.is(Query::Halter(None)))), pending);
+            self.flow.jump_if(lingers(Self::has_had_its_step().and(!halter.is(Query::Halter(None)))), pending);
             self.wind_down(region, halter, pending);
         }
 
@@ -117,14 +122,8 @@ impl<'a> Lowering<'_, 'a> {
         let may_wait = !Test::from(Flag::Forced).or(Flag::Discards);
         self.flow.jump_unless(Test::from(Fact::Protects).and(may_wait).and(in_section.clone()), free);
         self.flow.jump_if(Flag::Again, pending);
-        self.flow.update(halter, Update::SetHalter(None));
-        let modes = [
-            (Flag::Waiting, true),
-            (Flag::Defers, true),
-            (Flag::Keeps, false),
-            (Flag::Released, false),
-            (Flag::Parked, false),
-        ];
+        self.flow.run_all([Op::Propagate, Op::Update(halter, Update::SetHalter(None))]);
+        let modes = [(Flag::Waiting, true), (Flag::Keeps, false), (Flag::Released, false), (Flag::Parked, false)];
         let step = modes
             .into_iter()
             .fold(Call::to(Target::Routine(RoutineId::Step(region))), |call, (flag, value)| call.with(flag, value));

@@ -138,6 +138,28 @@ impl Lowering<'_, '_> {
         Test::from(Fact::Protects).and(Flag::Released)
     }
 
+    /// At the entry of a node that can end although no section ends with it: a flag that says that something outside
+    /// waits for a section that was running in it when this tick began.
+    pub(super) fn start_awaited(&mut self, id: NodeId) -> Option<Flag> {
+        let is_awaited = self.layout[id].may.protect.then(|| self.flow.flag())?;
+        // It may have ended earlier in this tick.
+        self.flow.set(is_awaited, false);
+        Some(is_awaited)
+    }
+
+    /// Where that node is resumed.
+    pub(super) fn note_awaited(&mut self, id: NodeId, is_awaited: Option<Flag>) {
+        if let Some(is_awaited) = is_awaited {
+            let is_protected = self.is_protected(self.layout[id].region);
+            self.flow.set(is_awaited, Test::from(Flag::Waiting).and(is_protected));
+        }
+    }
+
+    /// Where it ends.
+    pub(super) fn release_if(&mut self, is_awaited: Option<Flag>) {
+        self.flow.run_all(is_awaited.map(|flag| Op::SetFlag(Flag::Released, Test::from(Flag::Released).or(flag))));
+    }
+
     /// At the entry of a node that may follow a section, or that a load may have left the run before.
     pub(super) fn park_before(&mut self, id: NodeId, exits: Exits) {
         let entry = &self.layout[id];

@@ -12,8 +12,8 @@ use crate::kinds::Kind;
 impl<'a> Lowering<'_, 'a> {
     /// On the way down through a node that observes. What follows is its look, or else it goes `down`.
     pub(super) fn begin_look(&mut self, id: NodeId, look: Label, down: Label) {
-        self.flow.jump_if(Flag::Again, down);
         self.wait_for_section(id, true.into(), Some(look), down);
+        self.flow.jump_if(Flag::Again, down);
         self.flow.place(look);
     }
 

@@ -85,7 +85,6 @@ impl<'a> Lowering<'_, 'a> {
         let is_reactive = matches!(entry.node.kind, Kind::Selector(Order::Reactive));
         let [look, anywhere] = self.flow.labels(["look", "down"]);
         self.place_resume(id, Resume::Passing);
-        self.flow.jump_if(Flag::Again, anywhere);
         let watched: Vec<_> = (0..children.len() - 1)
             .filter(|&index| is_reactive || self.layout[children[index]].may_be_armed())
             .collect();
@@ -107,6 +106,7 @@ impl<'a> Lowering<'_, 'a> {
             self.watch_during(children[0], later(self, children[0]), vec![Op::Wake(Wake::NextTick)]);
         }
 
+        self.flow.jump_if(Flag::Again, anywhere);
         self.flow.place(look);
         let watched: Vec<_> = watched
             .into_iter()

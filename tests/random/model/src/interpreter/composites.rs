@@ -16,6 +16,7 @@ impl Live<'_> {
         yields: Option<&Yield>,
     ) -> Outcome {
         if self.node.is_sequence(Manner::Reactive) && (arrival == Arrival::Returning || self.may_look(scope, arrival)) {
+            self.children[..self.run.results.len()].iter_mut().for_each(Self::disarm);
             for index in 0..self.run.results.len() {
                 let Ready(result) = self.tick_child(index, cx, scope) else { unreachable!("it would not compile") };
                 self.run.results[index].1 = Ok(result?);

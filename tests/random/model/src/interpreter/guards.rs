@@ -32,6 +32,7 @@ impl Context {
 
 impl Live<'_> {
     pub(super) fn guard(&mut self, cx: &mut Context, scope: &Scope, arrival: Arrival, guard: &Guard) -> Outcome {
+        self.recent.passed_on_event &= !scope.skips_observers;
         if arrival != Arrival::Continuing {
             self.set_polling_rate(cx, scope, &guard.polling_rate)?;
             self.observer.retry_after =
@@ -104,10 +105,7 @@ impl Live<'_> {
     pub(super) fn arm(&mut self, cx: &Context, baseline: bool) {
         self.take_note(cx);
         self.observer.held = baseline;
-        self.observer.is_armed = match &self.node.kind {
-            Kind::Guard(guard) => guard.aborts_lower,
-            kind => matches!(kind, Kind::Cooldown { observes: true, .. }),
-        };
+        self.observer.is_armed = self.aborts_lower();
     }
 
     pub(super) fn disarm(&mut self) {
@@ -130,8 +128,16 @@ impl Live<'_> {
         self.children.iter_mut().for_each(|child| child.end_bindings(owner));
     }
 
-    pub(super) fn has_armed_guard(&self) -> bool {
-        self.observer.is_armed || self.children.iter().any(Self::has_armed_guard)
+    /// Whether something in it aborts lower priorities, be it armed or not.
+    pub(super) fn has_observer(&self) -> bool {
+        self.aborts_lower() || !matches!(self.node.kind, Kind::Dyn(_)) && self.children.iter().any(Self::has_observer)
+    }
+
+    fn aborts_lower(&self) -> bool {
+        match &self.node.kind {
+            Kind::Guard(guard) => guard.aborts_lower,
+            kind => matches!(kind, Kind::Cooldown { observes: true, .. }),
+        }
     }
 
     /// Whether a guard in this earlier branch of a running selector fires. `scope` is the selector's.

@@ -73,7 +73,7 @@ impl Live<'_> {
         }
         let outcome = if self.run.halted.is_empty() { self.direct(cx, scope, is_entering) } else { Pending };
         // That goes for the children that it left out, too.
-        self.children.iter_mut().for_each(Self::use_up_tick);
+        self.children.iter_mut().filter(|_| !scope.cannot_wait).for_each(Self::use_up_tick);
         outcome
     }
 

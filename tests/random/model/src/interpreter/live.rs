@@ -97,6 +97,7 @@ pub struct Recent {
     pub is_after_section: bool,
     /// It did not look, because of a section in that child.
     pub has_waited: bool,
+    pub is_looking_again: bool,
 }
 
 impl Hash for Live<'_> {
@@ -165,7 +166,9 @@ impl<'t> Live<'t> {
         if self.run.verdict.is_none() {
             let mut outcome = self.step(cx, scope, arrival);
             if outcome.is_pending() && self.looks_again(scope) {
+                self.recent.is_looking_again = true;
                 outcome = self.step(cx, scope, arrival);
+                self.recent.is_looking_again = false;
             }
             self.run.verdict = Some(ready!(outcome).map_err(|cause| self.reason(cause)));
             cx.facts.push(Fact::Decides);

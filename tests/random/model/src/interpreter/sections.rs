@@ -23,7 +23,8 @@ impl Live<'_> {
 
     /// Whether its observers look in this tick.
     pub(super) fn may_look(&self, scope: &Scope, arrival: Arrival) -> bool {
-        arrival == Arrival::Continuing && !scope.skips_observers && !self.children.iter().any(Self::has_section)
+        let has_turn = !scope.skips_observers || self.recent.is_looking_again;
+        arrival == Arrival::Continuing && has_turn && !self.children.iter().any(Self::has_section)
     }
 
     /// Whether it is an observer that could halt its running child, or a timeout that is overdue.
@@ -31,7 +32,7 @@ impl Live<'_> {
         match &self.node.kind {
             Kind::Guard(guard) => guard.aborts_self,
             Kind::Selector { is_reactive } => {
-                self.children[..self.run.child].iter().any(|branch| *is_reactive || branch.has_armed_guard())
+                self.children[..self.run.child].iter().any(|branch| *is_reactive || branch.has_observer())
             }
             Kind::Sequence { manner, .. } => *manner == Manner::Reactive && self.children.len() > 1,
             Kind::UtilitySelector(reactive) | Kind::Switch { reactive, .. } => reactive.is_some(),
@@ -48,7 +49,7 @@ impl Live<'_> {
 
     /// Whether it is the outermost of the observers that waited, and the run has parked right below it.
     pub(super) fn looks_again(&self, scope: &Scope) -> bool {
-        self.recent.has_waited && !scope.is_awaited && !scope.skips_observers && self.is_parked_in_line()
+        self.recent.has_waited && !scope.is_awaited && self.is_parked_in_line()
     }
 
     fn is_parked_in_line(&self) -> bool {
