@@ -167,3 +167,32 @@ fn notify_lets_observers_look_and_enters_actions() {
     let tree = tree!(w { selector { Dodge; sequence { wait(1ms); act("y", "R") } } });
     check_events(tree, ["z~0 -> R", "z~1 -> +y R", "z~2 -> R", "x~3 -> !y +dodge R"]);
 }
+
+#[condition(observe = [])]
+fn is_hit(#[event] event: Option<&char>) -> bool {
+    event == Some(&'h')
+}
+
+#[condition(observe = [a])]
+fn is_calm(w: &World, #[event] event: Option<&char>) -> bool {
+    event.is_none() || *w.a
+}
+
+#[test]
+fn a_tree_sleeps_between_events_if_its_conditions_list_what_else_they_read() {
+    bt! {
+        #[event(char)]
+        tree Flinching(w: World) {
+            selector { guard(is_hit, observer_abort = lower_priority) { say("flinch"); failure } running }
+        }
+
+        #[event(char)]
+        tree Startled(w: World) { guard(!is_calm, observer_abort = self) { running } }
+    }
+    check_events(
+        Flinching::new(),
+        ["@0 wake -> R Idle", "h@1 -> flinch R", "h@2 -> flinch R", "x@3 -> R", "@4 wake -> R Idle", "h@5 -> flinch R"],
+    );
+    // The guard has to see the event go.
+    check_events(Startled::new(), ["x@0 wake -> R Now", "x@1 wake -> R Now", "@2 -> F"]);
+}

@@ -103,7 +103,7 @@ pub fn flaky(w: &World, panics: bool) -> Result<bool, String> {
     w.stage().flaky(panics).map_err(commit)
 }
 
-#[condition]
+#[condition(observe = [])]
 pub fn event_over(_: &World, limit: i32, #[event] event: Option<&i32>) -> bool {
     event > Some(&limit)
 }

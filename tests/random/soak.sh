@@ -7,5 +7,5 @@ first=${1:-1000} end=${2:-5000} batch=${3:-50}
 for ((start = first; start < end; start += batch)); do
     seeds="$start..$((start + batch < end ? start + batch : end))"
     echo "seeds $seeds"
-    SEEDS=$seeds cargo test --quiet --package test-random
+    SEEDS=$seeds cargo test --quiet --profile soak --package test-random
 done

@@ -117,7 +117,7 @@ impl Adapter<'_> {
         methods.extend(self.sift(&given, sifting));
 
         let (names_value, value) = (value.is_some(), value.unwrap_or(code!(__rt::Unnamed)));
-        let stamps = Some(number(leaf.observe.len())).filter(|_| !leaf.observe.is_empty());
+        let stamps = leaf.observe.as_ref().map(|fields| number(fields.len().max(1)));
         let stamps = stamps.map_or(code!(()), |count| code!([__rt::Stamp; #count]));
         let children = leaf.children.map(|(least, most)| {
             let (least, most) =
@@ -331,7 +331,7 @@ impl Adapter<'_> {
 
     /// Whether a condition's answer can change with no signal, whatever it observes.
     fn is_volatile(&self) -> bool {
-        self.hears() || self.leaf.parameter(Source::Now).is_some()
+        self.hears() && self.leaf.observe.is_none() || self.leaf.parameter(Source::Now).is_some()
     }
 
     fn condition(&self, test: &TokenStream) -> TokenStream {
@@ -341,24 +341,29 @@ impl Adapter<'_> {
         let more = code!(__input: &__rt::Input<'_>, #witness);
         let mut methods = self.method("test", generics, &more, &returns, &code!(#now #shown #test));
         methods.extend(self.entry_point(&code!(()), &code!(__rt::read::tested(#test))));
-        if let (Some(context), false) = (&self.leaf.context, self.leaf.observe.is_empty()) {
-            let sources = self.leaf.observe.iter().map(|field| {
-                let behind_call = field.has_calls().then(|| code!(.behind_call()));
-                code_at!(field.span()=> __rt::signal(&__cx.#field, __waker) #behind_call)
-            });
-            let (name, generics) = (self.method_name("signals"), types::generics_for(context, generics));
-            let ((generics, _, bounds), polled) =
-                (generics.split_for_impl(), self.is_volatile().then(|| code!(.polled())));
-            let warnings = self.unobserved();
-            methods.extend(code! {
-                #[inline]
-                pub fn #name #generics(__cx: &#context, __waker: __rt::Option<&__rt::Waker>) -> __rt::Signals<<Self as __rt::Leaf>::Stamps> #bounds {
-                    #warnings
-                    __rt::listed([#(#sources),*]) #polled
-                }
-            });
-        }
+        methods.extend(self.leaf.observe.as_deref().map(|fields| self.signals(fields)));
         methods
+    }
+
+    fn signals(&self, fields: &[tokens::Code]) -> TokenStream {
+        let sources = fields.iter().map(|field| {
+            let behind_call = field.has_calls().then(|| code!(.behind_call()));
+            code_at!(field.span()=> __rt::signal(&__cx.#field, __waker) #behind_call)
+        });
+        // An event outdates an observer's snapshot, so that needs a stamp.
+        let sources = sources.chain(fields.is_empty().then(|| code!(__rt::UNCHANGING)));
+        let context = self.leaf.context.clone().unwrap_or(syn::parse_quote!(impl ?__rt::Sized));
+        let (name, generics) =
+            (self.method_name("signals"), types::generics_for(&context, &self.function.signature.generics));
+        let ((generics, _, bounds), polled) = (generics.split_for_impl(), self.is_volatile().then(|| code!(.polled())));
+        let warnings = self.unobserved();
+        code! {
+            #[inline]
+            pub fn #name #generics(__cx: &#context, __waker: __rt::Option<&__rt::Waker>) -> __rt::Signals<<Self as __rt::Leaf>::Stamps> #bounds {
+                #warnings
+                __rt::listed([#(#sources),*]) #polled
+            }
+        }
     }
 
     /// The fields of the context that its body plainly reads.
@@ -396,7 +401,7 @@ impl Adapter<'_> {
 
     fn unobserved(&self) -> Option<TokenStream> {
         let context = &self.leaf.parameter(Source::Context).filter(|_| !self.is_volatile())?.pattern;
-        let sources: Vec<_> = self.leaf.observe.iter().map(|field| code!(#context.#field)).collect();
+        let sources: Vec<_> = self.leaf.observe.iter().flatten().map(|field| code!(#context.#field)).collect();
         reads::unobserved(&self.reads(), &sources, &code!(__cx))
     }
 

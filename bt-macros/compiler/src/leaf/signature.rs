@@ -24,7 +24,8 @@ pub struct Leaf {
     pub context: Option<syn::Type>,
     pub on_halt: Option<Code>,
     pub on_exit: Option<Code>,
-    pub observe: Vec<Code>,
+    /// It is empty only for a condition that takes the event, and depends on nothing else.
+    pub observe: Option<Vec<Code>>,
     pub as_value: bool,
     pub local: bool,
     pub children: Option<(usize, usize)>,
@@ -329,6 +330,10 @@ impl Leaf {
     fn read_sources(&mut self, list: &Code, errors: &mut Errors) {
         let inside = list.group(Delimiter::Bracket).unwrap_or_default();
         let sources = tokens::list(&inside);
+        if list.group(Delimiter::Bracket).is_some() && sources.is_empty() && self.parameter(Source::Event).is_some() {
+            self.observe = Some(Vec::new());
+            return;
+        }
         let Some(context) = self.parameter(Source::Context).map(|context| context.pattern.to_string()) else {
             errors.over(list.raw(), "`observe` names fields of the context, so the condition must take one");
             return;
@@ -341,7 +346,7 @@ impl Leaf {
             [first, dot, rest @ ..] if first.to_string() == context && is_punct(dot, '.') => rest.into(),
             _ => source.into(),
         };
-        self.observe = sources.into_iter().map(field).collect();
+        self.observe = Some(sources.into_iter().map(field).collect());
     }
 
     fn check_function(&self, signature: &syn::Signature, errors: &mut Errors) {

@@ -168,6 +168,9 @@ impl<'a> Lowering<'_, 'a> {
             self.flow.run_all(self.snapshot(id, part).map(|(site, field)| Op::Update(field, Update::Snapshot(site))));
         }
         self.distrust_gate(id, guard);
+        let past = self.flow.label("past");
+        self.outdate_by_event(id, guard, past);
+        self.flow.place(past);
         for (part, update) in [(Part::PollingRate, Update::Restart), (Part::RetryAfter, Update::Cancel)] {
             self.flow.run_all(self.existing(id, part).map(|field| Op::Update(field, update)));
         }

@@ -54,12 +54,12 @@ impl<'a> Lowering<'_, 'a> {
         }
         let is_forced = renewed.map_or(false.into(), Test::from);
         if let Some(rate) = self.existing(id, Part::PollingRate) {
-            let hears = self.may_read_event(guard.watched()).then(|| Test::from(Fact::Hears(id)).and(Test::HasEvent));
-            let is_forced = Test::Any([is_forced].into_iter().chain(hears).collect());
+            let is_forced = Test::Any([is_forced].into_iter().chain(self.hears_event(id, guard)).collect());
             self.flow.jump_unless(rate.is(Query::Polls(Box::new(is_forced))), not_due);
         } else if let Some((site, seen)) = self.snapshot(id, Part::Seen) {
             let [quiet, due] = self.flow.labels(["quiet", "due"]);
             self.flow.jump_unless(Fact::HasSignals(site), due);
+            self.outdate_by_event(id, guard, due);
             self.flow.close(Exit::Try {
                 site,
                 blame: Blame::Observes,
@@ -76,6 +76,21 @@ impl<'a> Lowering<'_, 'a> {
             self.flow.set(renewed, snapshot.is(Query::Renewed(site)).or(renewed));
         }
         renewed
+    }
+
+    /// Whether the tick has an event that a guard's observer reads, if it can have.
+    fn hears_event(&self, id: NodeId, guard: &Guard) -> Option<Test> {
+        self.may_read_event(guard.watched()).then(|| Test::from(Fact::Hears(id)).and(Test::HasEvent))
+    }
+
+    /// Leaves by `outdated` if there is such an event. Its coming is a signal, and so is its going.
+    pub(super) fn outdate_by_event(&mut self, id: NodeId, guard: &Guard, outdated: Label) {
+        if let (Some(hears), Some(seen)) = (self.hears_event(id, guard), self.existing(id, Part::Seen)) {
+            self.flow.when(hears, |flow| {
+                flow.update(seen, Update::Release);
+                flow.jump(outdated);
+            });
+        }
     }
 
     /// Just after a guard's condition has held: whether that is news although it held before.

@@ -161,6 +161,12 @@ impl<'a> Lowering<'_, 'a> {
         }
         let site = self.signals_site(first, Purpose::AllSignals, Signals { sources, is_polled: false });
         let cache = self.add_field(first.field(Part::Quiet), Holds::Stamps(site));
+        if self.layout.tree.attributes.event.is_some() {
+            self.flow.when(Test::HasEvent, |flow| {
+                flow.update(cache, Update::Release);
+                flow.jump(ask);
+            });
+        }
         self.flow.jump_unless(cache.is(Query::Quiet(site)), ask);
         self.flow.branch(is_among, anywhere, past_run);
         self.flow.place(ask);

@@ -145,6 +145,10 @@ pub fn signal<T: Observable + ?Sized>(source: &T, waker: Option<&Waker>) -> Sign
     Signals { stamps: [source.stamp()], complete: true, silent: source.needs_polling(), tracked: source.is_tracked() }
 }
 
+/// What stands in an empty `observe` list.
+pub const UNCHANGING: Signals<[Stamp; 1]> =
+    Signals { stamps: [Stamp(0)], complete: true, silent: false, tracked: false };
+
 /// The `observe` list of a condition.
 #[inline]
 #[must_use]
