@@ -189,6 +189,56 @@ fn a_control_node_is_not_called_while_a_child_that_it_halted_is_stopping() {
     assert_eq!(World::default().ticks(&mut tree, 4), "swap +s R | swap !s true R | !s R | !s swap false next S");
 }
 
+/// Ticks its child. While `a` is set, it resets the child in place of that, and answers `answer`.
+#[control(children = 1)]
+fn resets(w: &mut World, children: &mut impl Children<World>, answer: Status) -> Status {
+    if !std::mem::take(&mut *w.a) {
+        return children.tick(0, w);
+    }
+    children.reset(0, w);
+    answer
+}
+
+/// Says how often it has been called.
+#[action]
+fn count(w: &mut World, #[memory] calls: &mut u8) {
+    *calls += 1;
+    w.note(*calls);
+}
+
+#[test]
+fn a_child_that_is_reset_ends_its_clean_up_and_then_forgets() {
+    fn timeline(mut tree: impl Tree<World>, stops: bool) -> String {
+        let mut w = World::default();
+        let first = w.tick(&mut tree, 0);
+        w.a.set(true);
+        let second = w.tick(&mut tree, 0);
+        assert!(!stops || tree.stop(&mut w, Time::ZERO).is_running());
+        format!("{first} | {second} | {}", w.ticks(&mut tree, 3))
+    }
+    let tree = |answer| {
+        bt! {
+            #[on_error(crate::support::heard)]
+            tree Resets(w: World, answer: Status) {
+                resets(answer) { sequence(resume) { count; try { slow("s", 3) } finally { count } } }
+            }
+        }
+        Resets::new(answer)
+    };
+    assert_eq!(timeline(tree(Status::Running), false), "1 +s R | !s R | !s R | !s 1 1 +s R | .s R");
+    assert_eq!(timeline(tree(Status::Success), false), "1 +s R | !s R | !s R | !s 1 S | 1 +s R");
+    assert_eq!(timeline(tree(Status::Running), true), "1 +s R | !s R | !s !s 1 F | 1 +s R | .s R");
+}
+
+#[test]
+fn a_reset_waits_for_a_section() {
+    let mut tree = listening!(w { resets(Status::Running) { { count; sequence(uninterruptible) { act("x", "RRS") }; say("never") } } });
+    let mut w = World::default();
+    assert_eq!(w.tick(&mut tree, 0), "1 +x R");
+    w.a.set(true);
+    assert_eq!(w.ticks(&mut tree, 2), ".x R | .x 1 +x R");
+}
+
 #[test]
 fn a_control_node_ends_and_is_halted_after_its_children() {
     #[control(on_halt = |w: &mut World| { w.note("!parent"); yield_now() })]

@@ -252,11 +252,7 @@ fn directing(
                 w.heard(id, status);
             }
             Order::Halt => children.halt(child, w),
-            Order::Reset => {
-                w.note(Entry::Resets);
-                children.reset(child, w);
-                w.note(Entry::HasReset(id, child));
-            }
+            Order::Reset => children.reset(child, w),
             Order::Ask => {
                 let is_open = children.is_open(child, w);
                 w.note(Entry::Open(is_open));
@@ -289,11 +285,7 @@ impl Adapter<World> for Director {
                         tree.control_entity().heard(id, status);
                     }
                     Order::Halt => tree.feed().halt(child),
-                    Order::Reset => {
-                        tree.control_entity().note(Entry::Resets);
-                        tree.feed().reset(child);
-                        tree.control_entity().note(Entry::HasReset(id, child));
-                    }
+                    Order::Reset => tree.feed().reset(child),
                     Order::Ask => {}
                 }
             }

@@ -1,7 +1,7 @@
 //! Checks from a trace alone, with no interpreter, that nodes start, end and are halted when they may.
 
 use crate::player::Record;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use test_model::stage::{Entry, NAMELESS};
 use test_model::syntax::{Hook, Id, Kind, Node, Tree};
 
@@ -15,8 +15,6 @@ pub struct Lifetimes {
     clauses: HashSet<Id>,
     /// All that is in any clause.
     in_clauses: HashSet<Id>,
-    /// All that is in each child of each node.
-    contents: HashMap<Id, Vec<Vec<Id>>>,
     running: Vec<Id>,
     /// Their slow `on_halt` has been called, and has not finished.
     cleaning: Vec<Id>,
@@ -36,7 +34,7 @@ impl Lifetimes {
     pub fn new(tree: &Tree) -> Self {
         let ids = |node: &Node| node.all().iter().map(|node| node.id).collect::<Vec<_>>();
         let (mut overlaps, mut clauses, mut in_clauses) = (HashSet::new(), HashSet::new(), HashSet::new());
-        let (mut unseen, mut contents) = (HashSet::from([NAMELESS]), HashMap::new());
+        let (mut unseen, mut met) = (HashSet::from([NAMELESS]), HashSet::new());
         for node in tree.root.all() {
             let inside: Vec<_> = node.children.iter().map(ids).collect();
             overlaps.extend(inside.iter().flatten().map(|&inner| (node.id, inner)));
@@ -63,17 +61,16 @@ impl Lifetimes {
                 _ => {}
             }
             // A subtree may be called twice, and then the trace does not say whose clean-up is under way.
-            if contents.insert(node.id, inside).is_some() {
+            if !met.insert(node.id) {
                 unseen.extend(watched_parts(node));
                 unseen.extend((node.habits().on_halt != Hook::Instant).then_some(node.id));
             }
         }
-        Self { overlaps, unseen, clauses, in_clauses, contents, running: Vec::new(), cleaning: Vec::new() }
+        Self { overlaps, unseen, clauses, in_clauses, running: Vec::new(), cleaning: Vec::new() }
     }
 
     pub fn follow(&mut self, record: &Record) -> Result<(), String> {
-        // How many calls that cannot wait are under way.
-        let (mut hurries, mut is_unwinding) = (u32::from(record.call.millis().is_none()), false);
+        let (mut cannot_wait, mut is_unwinding) = (record.call.millis().is_none(), false);
         for &entry in &record.log {
             let is_in_order = match entry {
                 Entry::Enter(id)
@@ -92,7 +89,7 @@ impl Lifetimes {
                 }
                 Entry::Enter(id) => {
                     if let Some(other) =
-                        self.unfinished(hurries > 0).find(|&other| !self.overlaps.contains(&(other, id)))
+                        self.unfinished(cannot_wait).find(|&other| !self.overlaps.contains(&(other, id)))
                     {
                         return Err(format!("{id} starts before {other} has stopped"));
                     }
@@ -108,19 +105,8 @@ impl Lifetimes {
                 Entry::Halt(id) => take(&mut self.cleaning, id) || take(&mut self.running, id),
                 Entry::End(id) | Entry::Finally(id, _) => take(&mut self.running, id),
                 Entry::Completed(id, _) if self.clauses.contains(&id) => take(&mut self.running, id),
-                Entry::Resets => {
-                    hurries += 1;
-                    true
-                }
-                Entry::HasReset(id, child) => {
-                    let inside = &self.contents[&id][child];
-                    self.cleaning.retain(|id| !inside.contains(id));
-                    self.running.retain(|id| !(inside.contains(id) && self.clauses.contains(id)));
-                    hurries -= 1;
-                    true
-                }
                 Entry::Panicked => {
-                    (hurries, is_unwinding) = (hurries + 1, true);
+                    (cannot_wait, is_unwinding) = (true, true);
                     true
                 }
                 _ => true,
@@ -130,7 +116,7 @@ impl Lifetimes {
             }
         }
         if record.ends_run() {
-            if let Some(id) = self.unfinished(hurries > 0).next() {
+            if let Some(id) = self.unfinished(cannot_wait).next() {
                 return Err(format!("{id} is left running, or its clean-up is cut short"));
             }
             (self.running, self.cleaning) = Default::default();

@@ -83,3 +83,26 @@ fn a_kept_place_and_a_cooldown_keep_their_time_on_a_clock_that_starts_at_zero() 
     assert_eq!(world.tick(&mut tree, 105_999), "Success(())");
     assert_eq!(world.tick(&mut tree, 106_000), "\"bell\" Success(())");
 }
+
+#[test]
+fn a_reset_that_waits_for_clean_up_takes_effect_after_a_load() {
+    #[control(children = 1)]
+    fn restart(w: &mut World, children: &mut impl Children<World>) -> Status {
+        if children.is_running(0) {
+            children.reset(0, w);
+        }
+        children.tick(0, w)
+    }
+    bt! {
+        #[derive(Serialize, Deserialize)]
+        tree Restarts(w: World) {
+            restart { { cooldown(1min) { say("first") }; try { running } finally { wait(5ms) } } }
+        }
+    }
+    let (mut tree, mut world) = (Restarts::new(), World::default());
+    assert_eq!([0, 1].map(|now| world.tick(&mut tree, now)), ["first Running", "Running"]);
+    for format in FORMATS {
+        let mut loaded = format.round_trip(&tree);
+        assert_eq!([2, 9000].map(|now| world.tick(&mut loaded, now)), ["Running", "first Running"]);
+    }
+}

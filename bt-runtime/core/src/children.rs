@@ -45,7 +45,7 @@ pub trait Children<Context: ?Sized> {
     /// called again in the tick in which the clean-up ends.
     fn halt(&mut self, index: usize, cx: &mut Context);
 
-    /// Halts the child without waiting for its clean-up, then clears its cooldowns, `#[memory]` and kept places.
+    /// Halts the child as [`Children::halt`] does. Once it has stopped, clears its cooldowns, `#[memory]` and kept places.
     fn reset(&mut self, index: usize, cx: &mut Context);
 
     /// Like [`Children::tick`], with this event in place of the tick's own.

@@ -35,6 +35,7 @@ pub fn halter(halter: Option<Halter>) -> TokenStream {
     match halter {
         None => code!(__rt::Halter::NONE),
         Some(Halter { aim: Aim::Outside, .. }) => code!(__rt::Halter::OUTSIDE),
+        Some(Halter { aim: Aim::Reset, .. }) => code!(__rt::Halter::RESET),
         Some(Halter { aim: Aim::Paused, .. }) => code!(__rt::Halter::PAUSED),
         Some(Halter { node, aim }) => {
             let (node, aim) = (names::node_number(node), names::variant("Aim", aim));

@@ -150,11 +150,14 @@ pub enum Aim {
     Enter,
     /// Something around the region is halting it.
     Outside,
-    /// That is over, and the region keeps its place.
+    /// The same, by a control node that resets the child, which forgets what outlives a run once it has stopped.
+    Reset,
+    /// A halt from outside is over, and the region keeps its place.
     Paused,
 }
 
 impl Halter {
     pub const OUTSIDE: Self = Self { node: NodeId::ROOT, aim: Aim::Outside };
+    pub const RESET: Self = Self { node: NodeId::ROOT, aim: Aim::Reset };
     pub const PAUSED: Self = Self { node: NodeId::ROOT, aim: Aim::Paused };
 }

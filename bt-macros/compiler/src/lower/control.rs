@@ -2,6 +2,7 @@
 
 use super::branches::by_index;
 use super::dispatch::Resume;
+use super::flow::Label;
 use super::halters::Protection;
 use super::{Dest, Exits, Lowering};
 use crate::ast;
@@ -65,10 +66,21 @@ impl<'a> Lowering<'_, 'a> {
                         .with(Flag::Parked, false)
                 }
                 ChildRequest::Step => Call::to(Target::Routine(RoutineId::Step(region))),
-                ChildRequest::Halt => this.halt(region, child),
+                ChildRequest::Halt => {
+                    let halt = this.halt(region, child);
+                    return this.halt_and_reset(child, halt, replies);
+                }
                 ChildRequest::Opens if this.is_always_open(child) => return this.flow.jump(replies[0]),
                 ChildRequest::Opens => this.call(RoutineId::Opens(child)),
-                ChildRequest::Forget => this.call(RoutineId::Forget(child)),
+                ChildRequest::Forget => {
+                    if let Some(halter) = this.halter(region) {
+                        this.flow.when(is_stopping(halter), |flow| {
+                            flow.update(halter, Update::SetHalter(Some(Halter::RESET)));
+                            flow.jump(replies[2]);
+                        });
+                    }
+                    this.call(RoutineId::Forget(child))
+                }
             };
             this.flow.close(Exit::Call(call, replies));
         });
@@ -81,14 +93,34 @@ impl<'a> Lowering<'_, 'a> {
         }
     }
 
+    /// Makes a call that halts a child. If a control node has reset the child meanwhile, that takes effect at its end.
+    pub(super) fn halt_and_reset(&mut self, child: NodeId, halt: Call, replies: [Label; 4]) {
+        let entry = &self.layout[child];
+        let is_lent = entry.parent.is_some_and(|id| matches!(self.layout[id].node.kind, Kind::Control(_) | Kind::Script));
+        let Some(halter) = self.halter(entry.region).filter(|_| is_lent) else {
+            return self.flow.close(Exit::Call(halt, replies));
+        };
+        let (is_reset, answers) = (self.flow.flag(), self.flow.labels(["succeeded", "failed", "pending", "halted"]));
+        self.flow.set(is_reset, Test::from(Fact::Lingers).and(halter.is(Query::Halter(Some(Halter::RESET)))));
+        self.flow.close(Exit::Call(halt, answers));
+        for ((answer, exit), reply) in answers.into_iter().zip(replies).zip(Reply::ALL) {
+            let operation = match reply {
+                Reply::Running => Op::Update(halter, Update::SetHalter(Some(Halter::RESET))),
+                _ => Op::Call(self.call(RoutineId::Forget(child))),
+            };
+            self.flow.place(answer);
+            self.flow.when(Test::from(Fact::Lingers).and(is_reset), |flow| flow.run(operation));
+            self.flow.jump(exit);
+        }
+    }
+
     /// The body of [`RoutineId::ChildStatus`].
     pub(super) fn child_status(&mut self, id: NodeId) {
         let [running, idle, stopping] = self.flow.labels(["running", "idle", "stopping"]);
         self.for_indexed_child(id, |this, child| {
             let region = this.layout[child].region;
             if let Some(halter) = this.halter(region) {
-                this.flow
-                    .jump_if(Test::from(Fact::Lingers).and(halter.is(Query::Halter(Some(Halter::OUTSIDE)))), stopping);
+                this.flow.jump_if(is_stopping(halter), stopping);
             }
             this.flow.branch(Test::idle(region), idle, running);
         });
@@ -118,4 +150,10 @@ impl<'a> Lowering<'_, 'a> {
         let slots = self.layout[child].slots.clone();
         self.flow.run_all((!slots.is_empty()).then_some(Op::Disarm(slots)));
     }
+}
+
+/// Whether a control node waits for the child that this halter belongs to.
+fn is_stopping(halter: FieldId) -> Test {
+    let [is_halted, is_reset] = [Halter::OUTSIDE, Halter::RESET].map(|waiter| halter.is(Query::Halter(Some(waiter))));
+    Test::from(Fact::Lingers).and(is_halted.or(is_reset))
 }

@@ -205,7 +205,7 @@ impl<'a> Lowering<'_, 'a> {
             let halt =
                 halt.with(Flag::Again, Test::from(Flag::Again).or(!Test::Within(Operand::Argument, 0..index + 1)));
             let ends = if self.layout[child].may.protect { [succeeded, failed] } else { [next; 2] };
-            self.flow.close(Exit::Call(halt, [ends[0], ends[1], pending, next]));
+            self.halt_and_reset(child, halt, [ends[0], ends[1], pending, next]);
             // A place that is kept must not wait for a child that a section has ended.
             for (label, succeeded) in [(succeeded, true), (failed, false)] {
                 self.flow.place(label);

@@ -1,6 +1,6 @@
 //! The children that a machine lends to a control node or a script.
 
-use super::{Frame, Host, Input, Modes, Panic, Reply, State, Why};
+use super::{Frame, Host, Input, Panic, Reply, State, Why};
 use super::{catch, catch_unwinding, put_back, request, rethrown};
 use crate::outcome::Reason;
 use crate::{Children, ControlFlowError, Failure, Outcome, Status};
@@ -280,10 +280,7 @@ impl<P: Brood<Cx, H>, Cx: ?Sized, H: Host<Cx>, T: Flags + ?Sized> Children<Cx> f
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn reset(&mut self, index: usize, cx: &mut Cx) {
         if self.exists(index) {
-            let (modes, now) = (core::mem::replace(&mut self.frame.modes, Modes::FORCED), self.frame.input.now);
-            let ticked = core::mem::take(&mut self.ticked[index]);
             self.halt_child(index, cx);
-            (self.frame.modes, self.frame.input.now, self.ticked[index]) = (modes, now, ticked);
             self.serve::<Cx, { request::FORGET }>(index, cx);
         }
     }

@@ -15,7 +15,16 @@ pub enum Aim {
     Restart,
     Enter,
     Outside,
+    Reset,
     Paused,
+}
+
+impl Aim {
+    /// Whether it is about a whole region, and so names no node.
+    #[must_use]
+    pub fn is_of_region(self) -> bool {
+        matches!(self, Self::Outside | Self::Reset | Self::Paused)
+    }
 }
 
 impl Blank for Halter {
@@ -25,6 +34,7 @@ impl Blank for Halter {
 impl Halter {
     pub const NONE: Self = Self(0, Aim::Nothing);
     pub const OUTSIDE: Self = Self(0, Aim::Outside);
+    pub const RESET: Self = Self(0, Aim::Reset);
     pub const PAUSED: Self = Self(0, Aim::Paused);
 
     #[inline]
@@ -38,7 +48,7 @@ impl Halter {
     pub fn top(self, first: u32) -> Option<u32> {
         match self.1 {
             Aim::Nothing | Aim::Paused => None,
-            Aim::Outside => Some(first),
+            Aim::Outside | Aim::Reset => Some(first),
             Aim::Fail | Aim::Restart | Aim::Enter => Some(u32::from(self.0) + 1),
         }
     }

@@ -161,7 +161,7 @@ pub mod request {
     pub const ADMITS: u8 = 3;
     /// Whether it is open. `Running` if that depends on a binding which is not alive, and `Neither` after an error.
     pub const OPENS: u8 = 4;
-    /// Clear what outlives a run.
+    /// Clear what outlives a run. A control node's child that is stopping does so when it has stopped.
     pub const FORGET: u8 = 5;
     /// Halt the one leaf that runs, and nothing around it.
     pub const STRAY: u8 = 6;

@@ -62,6 +62,7 @@ fn halter(halter: Option<ir::Halter>) -> Halter {
         ir::Aim::Restart => Halter(node.0 as u16, Aim::Restart),
         ir::Aim::Enter => Halter(node.0 as u16, Aim::Enter),
         ir::Aim::Outside => Halter::OUTSIDE,
+        ir::Aim::Reset => Halter::RESET,
         ir::Aim::Paused => Halter::PAUSED,
     }
 }

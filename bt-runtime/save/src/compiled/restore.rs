@@ -107,7 +107,7 @@ impl<'a> Restorer<'a> {
     pub fn region(&self, first: u32) -> Option<Position> {
         let (saved, local) = (self.counters.get(&self.flat(first))?, |node: u32| self.plan.local(node).1 as u16);
         let halter = saved.halter.map_or(Halter::NONE, |(node, aim)| {
-            Halter(if matches!(aim, Aim::Outside | Aim::Paused) { 0 } else { local(node) }, aim)
+            Halter(if aim.is_of_region() { 0 } else { local(node) }, aim)
         });
         let (held, renewal) = (saved.held.clone(), saved.renewal.map_or(0, local));
         Some(Position { node: local(saved.node).into(), is_before: saved.is_before, halter, held, renewal })

@@ -141,6 +141,7 @@ enum HalterRecord {
     Enter,
     Stopping,
     Paused,
+    Resetting,
 }
 
 /// Converts between an enum of the machine's and its record. The machine's first variant is never saved.
@@ -167,7 +168,8 @@ twins! {
     Arming without Off, ArmingRecord: Low = WasFalse, High = WasTrue, Pending = Pending;
     Stage without Running, StageRecord:
         Succeeded = Succeeded, Failed = Failed, Halted = Halted, Undo = Undo, Finally = Finally;
-    Aim without Nothing, HalterRecord: Fail = Fail, Restart = Restart, Enter = Enter, Outside = Stopping, Paused = Paused;
+    Aim without Nothing, HalterRecord:
+        Fail = Fail, Restart = Restart, Enter = Enter, Outside = Stopping, Paused = Paused, Reset = Resetting;
 }
 
 impl Serialize for Plain {

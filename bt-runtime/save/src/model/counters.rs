@@ -47,7 +47,7 @@ impl<V> Snapshot<V> {
             self.mark(owner, Facet::Kept);
         }
         if let Some((halter, aim)) = halter {
-            let halter = if matches!(aim, Aim::Outside | Aim::Paused) { top } else { halter };
+            let halter = if aim.is_of_region() { top } else { halter };
             self.put(halter, Facet::Halter, Plain::Aim(aim));
         }
         held.map(|held| self.put(top, Facet::HeldFailure, Plain::Failure(held)));

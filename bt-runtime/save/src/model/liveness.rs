@@ -49,7 +49,7 @@ impl<'a, V> Run<'a, V> {
             context.is_renewed |= is_renewed;
             context.is_doomed = is_renewed || context.is_doomed && role.manner() != Some(Manner::Resume);
             context.is_halting |= matches!(stage, Stage::Succeeded | Stage::Failed | Stage::Halted)
-                || matches!(snapshot.aim(node), Aim::Fail | Aim::Restart | Aim::Outside)
+                || matches!(snapshot.aim(node), Aim::Fail | Aim::Restart | Aim::Outside | Aim::Reset)
                 || matches!(role, Role::Selector { .. })
                     && outline.children(node).any(|child| snapshot.aim(child) == Aim::Enter);
             contexts[node as usize] = context;

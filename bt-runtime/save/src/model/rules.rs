@@ -127,6 +127,9 @@ impl<V> Run<'_, V> {
                     && matches!(stage, Stage::Undo | Stage::Finally) == matches!(role, Role::Try { .. })
             }
             Datum::Plain(Plain::Aim(Aim::Outside | Aim::Paused)) => place.is_current && self.plan.tops_region(node),
+            Datum::Plain(Plain::Aim(Aim::Reset)) => {
+                place.is_current && outline.parent(node).is_some_and(|parent| matches!(self.plan[parent].role, Role::Control))
+            }
             Datum::Plain(Plain::Aim(Aim::Enter)) => outline.parent(node).is_some_and(|parent| {
                 let is_selector = matches!(self.plan[parent].role, Role::Selector { returns: true });
                 is_selector && self.plan[parent].halts && self.places[parent].child > Some(node)

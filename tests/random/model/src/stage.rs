@@ -42,9 +42,6 @@ pub enum Entry {
     Heard(Option<i32>),
     /// What `is_open` answered.
     Open(bool),
-    /// A control node starts to reset a child, and has done that to the one with this index.
-    Resets,
-    HasReset(Id, usize),
     Picked(Id),
     Finally(Id, i32),
     Completed(Id, bool),

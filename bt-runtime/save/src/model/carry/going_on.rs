@@ -27,10 +27,10 @@ impl<V> Draft<'_, V> {
         let aim = self.saved.aim(old);
         if self.plan.tops_region(new) {
             self.copy(old, new, Facet::HeldFailure);
-            matches!(aim, Aim::Outside | Aim::Paused).then(|| self.copy(old, new, Facet::Halter));
+            aim.is_of_region().then(|| self.copy(old, new, Facet::Halter));
         }
         let is_running = self.was[old].is_active && !self.saved.has(old, Facet::Kept);
-        let can_wait = aim != Aim::Outside || self.plan.has(new, Facet::Halter);
+        let can_wait = !matches!(aim, Aim::Outside | Aim::Reset) || self.plan.has(new, Facet::Halter);
         if !is_running && self.are_alike(old, new) {
             self.out.mark(new, Facet::Next);
         } else if !(is_running && can_wait && (self.goes_on(old, new) || self.regroups(old, new))) {

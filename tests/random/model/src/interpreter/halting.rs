@@ -11,6 +11,15 @@ use std::task::ready;
 impl Live<'_> {
     /// One tick's worth of halting, innermost first. It has a result if a section in it ended it meanwhile.
     pub(super) fn stop(&mut self, cx: &mut Context, scope: &Scope) -> Poll<Option<Result<i32, Cause>>> {
+        let is_reset = self.run.is_reset;
+        let result = ready!(self.go_on_stopping(cx, scope));
+        if is_reset {
+            self.forget();
+        }
+        Ready(result)
+    }
+
+    fn go_on_stopping(&mut self, cx: &mut Context, scope: &Scope) -> Poll<Option<Result<i32, Cause>>> {
         if !self.is_running() {
             if scope.paused_at.is_none() {
                 self.drop_place();
@@ -182,13 +191,9 @@ impl Live<'_> {
         (self.phase, self.run) = (Phase::Idle, Run::default());
     }
 
-    /// Each clean-up gets its one step, even if it has had one in this tick.
     pub(super) fn reset(&mut self, cx: &mut Context, scope: &Scope) {
-        let now = cx.now;
-        self.end_call();
         self.cut_short(cx, scope);
         self.forget();
-        cx.now = now;
     }
 
     fn forget(&mut self) {

@@ -94,9 +94,8 @@ impl Live<'_> {
                 }
                 Order::Halt => self.halt_child(index, cx, scope),
                 Order::Reset => {
-                    cx.stage.note(Entry::Resets);
-                    self.children[index].reset(cx, scope);
-                    cx.stage.note(Entry::HasReset(id, index));
+                    self.children[index].run.is_reset = true;
+                    self.halt_child(index, cx, scope);
                 }
                 Order::Ask if matches!(self.node.kind, Kind::Script) => {}
                 Order::Ask => {

@@ -73,6 +73,8 @@ pub struct Run {
     pub next: Option<usize>,
     /// The children that a control node has halted, and waits for.
     pub halted: BTreeSet<usize>,
+    /// A control node has reset it, so it forgets everything once it has stopped.
+    pub is_reset: bool,
     /// A guard fails by its own condition.
     pub refuses: bool,
     /// Its slow `on_halt` has been called.
