@@ -295,34 +295,49 @@ fn a_word_that_only_looks_like_a_moved_binding_is_no_use_of_it() {
 }
 
 #[test]
-fn a_plain_action_that_was_given_a_value_cannot_be_called_again() {
-    #[action]
-    fn keep(_: &World, _name: String, answer: Status) -> Status {
-        answer
-    }
-
-    let mut tree =
-        tree!(w { let a = text("a"); let b = text("b"); keep(move a, Status::Success); keep(move b, Status::Running) });
+fn a_kept_place_may_hold_a_move_that_no_halt_leads_back_to() {
+    bt! { tree Closes(w: World) { let txn = begin; close(move txn) } }
+    let mut tree = tree!(w {
+        let outside = begin;
+        sequence(resume) {
+            let word = text("a");
+            say(move word);
+            let txn = begin;
+            sequence(uninterruptible) { close(move txn) }
+            finally(|w| w.note("b")) { Closes }
+            close(move outside);
+        }
+    });
     let mut w = World::default();
-    assert_eq!(w.tick(&mut tree, 0), "R");
-    let error = tree.tick(&mut w, Time::ZERO).error().unwrap().to_string();
-    assert!(error.contains("`b` was moved in an earlier call"), "{error}");
+    let mut stop_and_go = || {
+        let tick = w.tick(&mut tree, 0);
+        while tree.stop(&mut w, Time::ZERO).is_running() {}
+        tick
+    };
+    assert_eq!([stop_and_go(), stop_and_go()], ["a R", "R"]);
+    assert_eq!(w.ticks(&mut tree, 2), "b R | b R");
+    assert_eq!((w.halt(&mut tree), w.ticks(&mut tree, 2)), (String::new(), "R | S".into()));
 }
 
 #[test]
-fn nor_can_a_node_that_a_kept_place_or_a_subtrees_observer_enters_again() {
-    let (mut resumes, mut w) = (tree!(w { sequence(resume) { let txn = begin; close(move txn) } }), World::default());
-    assert_eq!(
-        (w.tick(&mut resumes, 0), w.halt(&mut resumes), w.tick(&mut resumes, 1)),
-        ("R".into(), "".into(), "E".into())
-    );
+fn a_move_that_is_repeated_after_a_section_was_cut_short_is_an_error() {
+    let mut tree = tree!(w { sequence(resume) { let txn = begin; sequence(uninterruptible) { close(move txn) } } });
+    let mut w = World::default();
+    assert_eq!((w.tick(&mut tree, 0), w.halt(&mut tree)), ("R".into(), String::new()));
+    let error = tree.tick(&mut w, Time::ZERO).error().unwrap().to_string();
+    assert!(error.contains("`txn` was moved in an earlier call"), "{error}");
+}
 
-    bt! { tree Alarm(w: World) { guard(*w.a, observer_abort = lower_priority) { act("x", "F") } } }
-    let mut returns = tree!(w { let txn = begin; selector { Alarm; { show(&txn); close(move txn) } } });
-    assert_eq!(w.tick(&mut returns, 0), " R");
-    w.a.set(true);
-    let error = returns.tick(&mut w, Time::ZERO).error().unwrap().to_string();
-    assert!(error.contains("`txn` has been moved"), "{error}");
+#[test]
+fn a_binding_moves_into_a_generic_action_and_past_a_subtree_with_no_observers() {
+    #[action]
+    fn wrap<T>(_: &World, value: T) -> Result<Vec<T>, String> {
+        Ok(vec![value])
+    }
+
+    bt! { tree Fails(w: World) { guard(*w.a) { success } } }
+    let mut tree = tree!(w { let word = text("a"); selector { Fails; { let all: Vec<String> = wrap(move word); say(all.concat()) } } });
+    assert_eq!(World::default().tick(&mut tree, 0), "a S");
 }
 
 #[test]

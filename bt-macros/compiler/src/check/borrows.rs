@@ -1,5 +1,6 @@
 //! The borrow checker for bindings. rustc sees each node's code apart, so it cannot tell what runs when.
 
+use super::repeats::Repeats;
 use crate::ast::{Manner, Order};
 use crate::diagnostics::{Errors, Reported};
 use crate::ir::NodeId;
@@ -8,7 +9,7 @@ use crate::layout::{Access, Holder, Layout, Use, When};
 use std::collections::BTreeMap;
 
 /// Returns the nodes with a mistake. Each gets one error at most, and a binding gets one for each `move` or `&mut`.
-pub fn refused_nodes(layout: &Layout, errors: &mut Errors) -> BTreeMap<NodeId, Reported> {
+pub fn refused_nodes(layout: &Layout, repeats: &mut Repeats, errors: &mut Errors) -> BTreeMap<NodeId, Reported> {
     let mut refused = BTreeMap::new();
     for taking in layout.ids().flat_map(|id| layout.uses_at(id)).filter(|used| used.access != Access::Read) {
         if refused.contains_key(&taking.node) {
@@ -16,7 +17,7 @@ pub fn refused_nodes(layout: &Layout, errors: &mut Errors) -> BTreeMap<NodeId, R
         }
         let others = taking.store().map(|store| layout.uses_of(store)).unwrap_or_default();
         let mut others = others.iter().filter(|other| !refused.contains_key(&other.node));
-        let mistake = misplaced(layout, taking).or_else(|| repeated_move(layout, taking)).map(|text| (taking, text));
+        let mistake = misplaced(layout, taking).or_else(|| repeats.check(layout, taking)).map(|text| (taking, text));
         let mistake = mistake.or_else(|| others.find_map(|other| conflict(layout, taking, other)));
         refused.extend(mistake.map(|(used, message)| (used.node, errors.at(used.name.span(), message))));
     }
@@ -42,32 +43,6 @@ fn misplaced(layout: &Layout, taking: &Use) -> Option<String> {
         }
         _ => format!("`{name}` cannot be {verb} by `{keyword}`: do that in an action, `action(..)` or `value(..)`"),
     })
-}
-
-/// Why a `move` could be reached again before its binding is made anew.
-fn repeated_move(layout: &Layout, taking: &Use) -> Option<String> {
-    let (Some((Holder::Field { owner, .. }, _)), Access::Move) = (taking.variable, taking.access) else { return None };
-    let mut steps = layout.outwards(taking.node).zip(layout.outwards(taking.node).skip(1));
-    let (_, repeater) =
-        steps.by_ref().take_while(|&(_, id)| id != owner).find(|&(child, id)| may_enter_again(layout, id, child))?;
-    let (name, keyword) = (&taking.name, &layout[repeater].node.label.keyword);
-    Some(format!(
-        "`{name}` is moved inside `{keyword}`, which may run this node again: bind it inside that, or lend it as `&{name}` or `&mut {name}`"
-    ))
-}
-
-fn may_enter_again(layout: &Layout, id: NodeId, child: NodeId) -> bool {
-    let (entry, is_last) = (&layout[id], layout[id].children.last() == Some(&child));
-    match &entry.node.kind {
-        Kind::Loop(..) | Kind::Control(_) | Kind::Script => true,
-        Kind::Sequence { manner, .. } => *manner == Manner::Reactive && !is_last,
-        Kind::Selector(Order::Reactive | Order::Utility(Some(_))) | Kind::Switch { reactive: Some(_), .. } => true,
-        Kind::Selector(Order::Written) => entry.children.split_last().is_some_and(|(_, earlier)| {
-            earlier.iter().any(|&branch| branch <= child && !layout[branch].slots.is_empty())
-        }),
-        Kind::Guard(guard) => guard.retrigger.is_some() && guard.aborts_self,
-        _ => false,
-    }
 }
 
 /// How a use stands in time to one that takes the binding.

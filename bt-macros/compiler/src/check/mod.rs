@@ -4,9 +4,11 @@
 
 mod borrows;
 mod reactive;
+mod repeats;
 mod structure;
 mod values;
 
+pub use repeats::{Property, Proviso, Repeats};
 pub use structure::trees as structure;
 
 use crate::diagnostics::{Errors, Reported};
@@ -24,6 +26,8 @@ pub struct Checked<'a> {
     pub refused: BTreeMap<NodeId, Reported>,
     /// The leaves, inline actions, control nodes and subtrees that must end in the tick that enters them.
     pub instant: Vec<NodeId>,
+    /// What must hold of leaves and subtrees, so that no `move` is reached twice.
+    pub repeats: Repeats,
     /// Whether no mistake has been found so far.
     pub is_sound: bool,
 }
@@ -31,8 +35,9 @@ pub struct Checked<'a> {
 pub fn tree<'a>(layout: &Layout<'a>, errors: &mut Errors) -> Checked<'a> {
     let (bindings, untyped) = (values::binding_types(layout, errors), values::untyped_switches(layout, errors));
     let instant = reactive::earlier_children_end_at_once(layout, errors);
-    let refused = borrows::refused_nodes(layout, errors);
-    Checked { bindings, untyped, refused, instant, is_sound: errors.count() == 0 }
+    let mut repeats = Repeats::of_subtrees(layout);
+    let refused = borrows::refused_nodes(layout, &mut repeats, errors);
+    Checked { bindings, untyped, refused, instant, repeats, is_sound: errors.count() == 0 }
 }
 
 pub use reactive::regroup;

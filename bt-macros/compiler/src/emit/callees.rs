@@ -5,6 +5,7 @@
 
 use super::{Emitter, names};
 use crate::ast::{Call, Derivable, Usage};
+use crate::check::Proviso;
 use crate::ir::{Holds, NodeId, Part};
 use crate::kinds::Kind;
 use crate::lookup::{self, Lookup};
@@ -60,6 +61,10 @@ impl Emitter<'_, '_> {
             checks.extend(
                 code_at!(node.span=> const _: () = __rt::check::that(!<#callee as __rt::Leaf>::CAN_RUN, #message);),
             );
+        }
+        for Proviso { callee, property, span, message } in &self.checked.repeats.provisos {
+            let holds = self.property(*callee, *property);
+            checks.extend(code_at!(*span=> const _: () = __rt::check::that(!#holds, #message);));
         }
         checks
     }

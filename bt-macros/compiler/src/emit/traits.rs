@@ -2,6 +2,7 @@
 //! what a tree does not use is never compiled.
 
 use super::Emitter;
+use crate::check::Property;
 use crate::ir::{Fact, NodeId};
 use crate::kinds::Kind;
 use crate::quoting::{balanced, number};
@@ -53,11 +54,26 @@ impl Emitter<'_, '_> {
         let body = NodeId::ROOT.first_child();
         let is_test =
             if crate::lower::may_be_test(self.layout, body) { self.fact(Fact::IsTest(body)) } else { code!(false) };
+        let conditions = self.checked.repeats.when_resumed.iter();
+        let tests: Vec<_> = conditions.map(|condition| condition.map_or(code!(true), |(id, property)| self.property(id, property))).collect();
+        let repeats_move = balanced(&tests, &|left, right| code!((#left || #right))).map(|test| code!(const REPEATS_MOVE: __rt::bool = #test;));
         code! {
             const TRAITS: __rt::Traits = __TRAITS.as_subtree();
             const CAN_RUN: __rt::bool = #can_run;
             const IS_TEST: __rt::bool = #is_test;
+            #repeats_move
         }
+    }
+
+    pub(super) fn property(&self, id: NodeId, property: Property) -> TokenStream {
+        let constant = match property {
+            Property::AnswersRunning => code!(ANSWERS_RUNNING),
+            Property::IsAsync => code!(IS_ASYNC),
+            Property::Arms => code!(TRAITS.arms),
+            Property::RepeatsMove => code!(REPEATS_MOVE),
+        };
+        let callee = self.node_alias(id);
+        code!(<#callee as __rt::Leaf>::#constant)
     }
 
     /// Whether it is a leaf, a control node, a script or a subtree call.

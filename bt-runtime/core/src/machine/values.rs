@@ -19,8 +19,8 @@ pub fn bound<T>(slot: &Option<T>) -> &T {
     slot.as_ref().unwrap_or_else(|| corrupt())
 }
 
-/// The value of a binding that may be lent. It has a `name` if it may be moved too: the compiler's checks cannot see
-/// into subtrees, whose observers can take a run back to before a `move`. For any other, no unwinding is compiled.
+/// The value of a binding that may be lent. It has a `name` if it may be moved too: a halt that cannot wait can leave a
+/// kept place after a `move`, which no check rules out. For any other, no unwinding is compiled.
 #[inline(always)]
 pub fn present<T>(value: Option<T>, name: Option<&str>) -> T {
     match (value, name) {

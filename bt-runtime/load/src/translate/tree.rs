@@ -103,7 +103,8 @@ pub fn translate<C: Context>(
         sites,
     };
     translator.find_callees(&checked.instant);
-    let callee = translator.as_callee(number, value);
+    let repeats_move = translator.check_moves(&checked.repeats);
+    let callee = translator.as_callee(number, value, repeats_move);
     let draft = translator.draft(callee.as_ref().map_err(|reported| *reported));
     (callee.map(Arc::new), draft)
 }
@@ -155,7 +156,16 @@ impl<C: Context> Translator<'_, '_, '_, C> {
         self.called[id.0..self.layout[id].end.0].iter().flatten().map(|callee| &callee.facts)
     }
 
-    fn as_callee(&mut self, number: usize, value: Checked<Option<Ty>>) -> Checked<Callee<C>> {
+    /// A file moves nothing, but its compiled subtrees may. Says whether a `sequence(resume)` around the tree would repeat that.
+    fn check_moves(&mut self, repeats: &check::Repeats) -> bool {
+        let repeats_move = |id: NodeId| self.called[id.0].as_ref().is_some_and(|callee| callee.facts.repeats_move);
+        for proviso in repeats.provisos.iter().filter(|proviso| repeats_move(proviso.callee)) {
+            self.checker.errors.at(proviso.span, proviso.message.clone());
+        }
+        repeats.when_resumed.iter().flatten().any(|&(id, _)| repeats_move(id))
+    }
+
+    fn as_callee(&mut self, number: usize, value: Checked<Option<Ty>>, repeats_move: bool) -> Checked<Callee<C>> {
         let (layout, tree) = (self.layout, self.layout.tree);
         let mut depths = vec![0; layout.ids().len()];
         layout.ids().for_each(|id| depths[id.0] = layout[id].parent.map_or(0, |parent| depths[parent.0] + 1));
@@ -189,6 +199,7 @@ impl<C: Context> Translator<'_, '_, '_, C> {
             traits: self.traits.as_subtree(),
             children: (0, usize::MAX),
             can_run: bt_compiler::traits::waits(layout) || self.callees_in(NodeId::ROOT).any(|facts| facts.can_run),
+            repeats_move,
             is_test: lower::may_be_test(layout, body) && self.callees_in(body).all(|facts| facts.is_test),
             is_volatile: false,
             hears: false,
