@@ -79,3 +79,29 @@ fn a_change_before_the_save_aborts_without_being_noted() {
     let (mut tree, mut world) = Format::Json.round_trip(&(tree, world));
     assert!(tree.tick(&mut world, Time::ZERO).is_failure());
 }
+
+#[test]
+fn a_shared_key_is_saved_as_its_value_and_loading_it_is_not_a_signal() {
+    #[derive(Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+    struct Arm {
+        goal: SharedKey<u8>,
+        starts: u8,
+    }
+    bt! {
+        #[derive(Serialize, Deserialize)]
+        tree Reach(arm: Arm) {
+            guard(bb_key_greater(arm.goal, 0), observer_abort = self, retrigger) { action(arm.starts += 1;); running }
+        }
+    }
+    let mut saved = (Reach::new(), Arm { goal: 7.into(), starts: 0 });
+    saved.0.tick(&mut saved.1, Time::ZERO);
+    assert_eq!(serde_json::to_string(&saved.1).unwrap(), r#"{"goal":7,"starts":1}"#);
+    for format in FORMATS {
+        let (mut tree, mut arm) = format.round_trip(&saved);
+        tree.tick(&mut arm, Time::ZERO);
+        assert_eq!(arm, saved.1);
+        arm.goal.clone().set(8);
+        tree.tick(&mut arm, Time::ZERO);
+        assert_eq!((arm.starts, saved.1.goal.get()), (2, 7));
+    }
+}

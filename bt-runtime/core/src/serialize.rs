@@ -19,6 +19,22 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Key<T> {
     }
 }
 
+/// As its value.
+#[cfg(feature = "std")]
+impl<T: Serialize> Serialize for crate::SharedKey<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Key::serialize(&self.snapshot(), serializer)
+    }
+}
+
+/// As a new key, to which there is no other handle yet.
+#[cfg(feature = "std")]
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for crate::SharedKey<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Key::deserialize(deserializer).map(Self::sharing)
+    }
+}
+
 /// As `()`.
 impl Serialize for Signal {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

@@ -32,7 +32,11 @@ struct Shared<T> {
 impl<T> SharedKey<T> {
     /// A key that holds `value`.
     pub fn new(value: T) -> Self {
-        Self(Arc::new(Mutex::new(Shared { key: Arc::new(Key::new(value)), sleepers: Sleepers::default() })))
+        Self::sharing(Key::new(value))
+    }
+
+    pub(crate) fn sharing(key: Key<T>) -> Self {
+        Self(Arc::new(Mutex::new(Shared { key: Arc::new(key), sleepers: Sleepers::default() })))
     }
 
     /// A copy of the value.
@@ -115,6 +119,22 @@ impl<T: Default> Default for SharedKey<T> {
 impl<T> From<T> for SharedKey<T> {
     fn from(value: T) -> Self {
         Self::new(value)
+    }
+}
+
+/// Compares the values.
+impl<T: PartialEq> PartialEq for SharedKey<T> {
+    fn eq(&self, other: &Self) -> bool {
+        // Each lock is given back before the next is taken, since both may be one key.
+        self.snapshot() == other.snapshot()
+    }
+}
+
+impl<T: Eq> Eq for SharedKey<T> {}
+
+impl<T: fmt::Display> fmt::Display for SharedKey<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.snapshot().fmt(f)
     }
 }
 
