@@ -324,3 +324,21 @@ fn a_timeout_is_no_error_and_stays_a_timeout_on_its_way_up() {
     assert_eq!(World::default().tick(&mut tree!(w { inverter { Slow } }), 0), "S");
     assert_eq!(World::default().tick(&mut tree!(w { timeout(0s) { failure } }), 0), "F");
 }
+
+#[test]
+fn a_backoff_or_margin_that_is_negative_or_nan_is_an_error() {
+    bt! {
+        tree Retries(factor: f64) { selector { retry(2, pause = 1s, backoff = *factor) { failure } { wait(1ms); failure } } }
+        tree Ranks(margin: f64) { utility_selector(reactive, margin = *margin) { #[score = 1] running; #[score = 0] running } }
+    }
+    fn second_tick(mut tree: impl Tree<f64>, mut value: f64) -> Option<String> {
+        tree.tick(&mut value, Time::ZERO);
+        let error = tree.tick(&mut value, Time::from_millis(1)).error()?.to_string();
+        Some(error.rsplit_once(": ")?.1.to_owned())
+    }
+    for (value, fault) in [(-0.5, Some("negative")), (f64::NAN, Some("NaN")), (-0.0, None), (f64::INFINITY, None)] {
+        let expected = |option| fault.map(|fault| format!("`{option}` is {fault}, but must be 0 or more"));
+        assert_eq!(second_tick(Retries::new(), value), expected("backoff"));
+        assert_eq!(second_tick(Ranks::new(), value), expected("margin"));
+    }
+}

@@ -1,7 +1,7 @@
 //! What a tree can do by its own nodes. The leaves and subtrees that it calls may add to that.
 
 use crate::ast::{Manner, Order, Repeat};
-use crate::ir::{Exit, NodeId, Op, Part, Program, Usage};
+use crate::ir::{Exit, NodeId, Op, Part, Program, Site, Usage};
 use crate::kinds::{Kind, Regions, Stopping};
 use crate::layout::Layout;
 
@@ -27,6 +27,8 @@ pub fn own(layout: &Layout, program: &Program) -> Own {
         }
         _ => crate::reading::has_question_mark(&entry.node.uses()),
     });
+    let is_computed = |site: &Site| matches!(site, Site::Float(_, value) if value.decimal().is_none());
+    let can_err = can_err || program.sites.values().any(is_computed);
     let mut blocks = program.routines.values().flat_map(|routine| &routine.blocks);
     let is_random = program.fields.keys().any(|field| field.part == Part::LongestPause)
         || nodes().any(|entry| matches!(entry.node.kind, Kind::Selector(Order::Random)))

@@ -68,8 +68,8 @@ pub enum Site<'a> {
     /// In nanoseconds.
     Duration(Code),
     Count(&'a Code),
-    /// The bits of an `f64`.
-    Float(&'a Code),
+    /// The bits of an `f64` that is 0 or more, for the option with this name.
+    Float(&'static str, &'a Code),
     /// The index of the arm that matches. The value is stored, unless another arm is running.
     Arm {
         scrutinee: &'a Code,

@@ -192,7 +192,7 @@ impl<'a> Lowering<'_, 'a> {
         }
         let each = |update: Update| ends.iter().map(move |(part, ..)| Op::Update(id.field(*part), update.clone()));
         if let Some(factor) = backoff {
-            let site = self.site(id, Purpose::Backoff, Site::Float(factor));
+            let site = self.site(id, Purpose::Backoff, Site::Float("backoff", factor));
             let factor = self.require_number(site, Number::First, erred);
             self.flow.run_all(each(Update::SetBackoff(factor)));
         }

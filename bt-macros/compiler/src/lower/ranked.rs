@@ -89,7 +89,7 @@ impl<'a> Lowering<'_, 'a> {
         self.flow.place(scores);
         match &reactive.margin {
             Some(margin) => {
-                let site = self.site(id, Purpose::Margin, Site::Float(margin));
+                let site = self.site(id, Purpose::Margin, Site::Float("margin", margin));
                 self.require_number(site, Number::Second, erred);
             }
             None => self.flow.run(Op::Set(Number::Second, Operand::Literal(0.0_f64.to_bits()))),

@@ -35,10 +35,10 @@ impl Pause {
         *self = Self { next: Time::from_nanos(nanos), ..Self::BLANK };
     }
 
-    /// From the bits of an `f64`. One that is negative or NaN counts as 1.
+    /// From the bits of an `f64`.
     #[inline]
     pub fn set_backoff(&mut self, bits: u64) {
-        self.backoff = Some(f64::from_bits(bits)).filter(|factor| *factor >= 0.0).unwrap_or(1.0);
+        self.backoff = f64::from_bits(bits);
     }
 
     #[inline]

@@ -146,6 +146,18 @@ pub fn count<N: Count>(node: &'static str, count: N) -> Fallible<u64> {
     Ok(count.try_into().unwrap_or(u64::MAX))
 }
 
+/// The bits of a `backoff` or a `margin`.
+#[inline]
+pub fn float(option: &str, value: f64) -> Fallible<u64> {
+    // The message leaves the value out, since formatting a float takes more code than a small tree has.
+    let fault = match value {
+        0.0.. => return Ok(value.to_bits()),
+        ..0.0 => "negative",
+        _ => "NaN",
+    };
+    Err(ControlFlowError::from_message("", format_args!("`{option}` is {fault}, but must be 0 or more")))
+}
+
 /// Calls a closure, whose parameter's type is then known.
 #[inline(always)]
 pub fn apply<A, R>(argument: A, closure: impl FnOnce(A) -> R) -> R {

@@ -255,8 +255,10 @@ pub enum Op<C: Context> {
     Test(Arc<Condition<C>>),
     Bind(Arc<Let<C>>, Index),
     When(Arc<Expr>),
-    /// Stores a duration, a count or the bits of a float in a register.
+    /// Stores a duration or a count in a register.
     Measure(Arc<Expr>, usize),
+    /// The same for the bits of the float that this option is given.
+    Float(Arc<Expr>, &'static str, u8),
     Arm(Arc<Arms>, usize),
     Make(Arc<Making>),
     /// An `action(..)`, in this region.

@@ -37,9 +37,12 @@ impl<C: Context> Acting<'_, '_, '_, '_, C> {
                 locals.registers[*register] = match value.scalar(&self.scope(), self.cx)? {
                     Scalar::Duration(length) => machine::Length(length).nanos(),
                     Scalar::Integer(count) => machine::count("", count)?,
-                    Scalar::Float(value) => value.to_bits(),
                     _ => corrupt(),
                 };
+            }
+            Op::Float(value, option, register) => {
+                let Scalar::Float(value) = value.scalar(&self.scope(), self.cx)? else { corrupt() };
+                locals.registers[usize::from(*register)] = machine::float(option, value)?;
             }
             Op::Arm(arms, register) => locals.registers[*register] = self.choose_arm(arms)? as u64,
             Op::Make(making) => self.make(making)?,

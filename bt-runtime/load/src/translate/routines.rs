@@ -433,6 +433,9 @@ impl<'a, C: Context> Writer<'_, '_, 'a, '_, C> {
             (Ready::Measure(value), &Usage::Store(number, next)) => {
                 (Op::Measure(Arc::clone(value), number as usize), next, next)
             }
+            (Ready::Float(value, option), &Usage::Store(number, next)) => {
+                (Op::Float(Arc::clone(value), option, number as u8), next, next)
+            }
             (Ready::Arms(arms), &Usage::Store(number, next)) => {
                 (Op::Arm(Arc::clone(arms), number as usize), next, next)
             }

@@ -23,6 +23,7 @@ pub enum Ready<C: Context> {
     Bind(Arc<Let<C>>, Index),
     When(Arc<Expr>),
     Measure(Arc<Expr>),
+    Float(Arc<Expr>, &'static str),
     Arms(Arc<Arms>),
     Make(Arc<Making>),
     Items(Arc<ItemSource>, FieldId),
@@ -73,7 +74,7 @@ impl<'a, C: Context> Translator<'_, 'a, '_, C> {
                 }
                 Ready::Measure(Arc::new(typed.expr))
             }
-            Site::Float(value) => Ready::Measure(Arc::new(self.float(node, value)?)),
+            Site::Float(option, value) => Ready::Float(Arc::new(self.float(node, value)?), option),
             Site::Ranks(ranks) => {
                 let one = || Ok(Expr { ty: Primitive::F64.ty(), kind: Kind::Scalar(Scalar::Float(1.0)) });
                 Ready::List(all(ranks.iter().map(|rank| rank.map_or_else(one, |rank| self.float(node, rank))))?.into())
