@@ -232,7 +232,7 @@ fn a_child_that_is_reset_ends_its_clean_up_and_then_forgets() {
 
 #[test]
 fn a_reset_waits_for_a_section() {
-    let mut tree = listening!(w { resets(Status::Running) { { count; sequence(uninterruptible) { act("x", "RRS") }; say("never") } } });
+    let mut tree = listening!(w { resets(Status::Running) { { count; sequence(uninterruptible) { act("x", "RRSR") }; say("never") } } });
     let mut w = World::default();
     assert_eq!(w.tick(&mut tree, 0), "1 +x R");
     w.a.set(true);

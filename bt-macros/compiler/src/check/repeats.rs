@@ -153,9 +153,13 @@ fn keeper(layout: &Layout, inner: NodeId, owner: NodeId) -> Keeper {
         let has_bindings = id <= owner;
         match layout[id].node.kind {
             // These count as one leaf.
-            Kind::Finally(_) | Kind::Try { .. } | Kind::Control(_) | Kind::Script => entered = Some(id).filter(|_| !has_bindings),
+            Kind::Finally(_) | Kind::Try { .. } | Kind::Control(_) | Kind::Script => {
+                entered = Some(id).filter(|_| !has_bindings)
+            }
             Kind::Sequence { manner: Manner::Uninterruptible, .. } => entered = None,
-            Kind::Sequence { manner: Manner::Resume, .. } if has_bindings => return entered.map_or(Keeper::Nobody, Keeper::Own),
+            Kind::Sequence { manner: Manner::Resume, .. } if has_bindings => {
+                return entered.map_or(Keeper::Nobody, Keeper::Own);
+            }
             _ => {}
         }
     }

@@ -38,7 +38,9 @@ impl Emitter<'_, '_> {
         let moves = self.layout.uses_at(id).iter().any(|used| used.access == Access::Move);
         let check = match self.checked.instant.contains(&id) {
             true => Some(code_at!(rust.span()=> __ends_at_once)),
-            false => (moves && !self.checked.refused.contains_key(&id)).then(|| code_at!(rust.span()=> __is_called_once)),
+            false => {
+                (moves && !self.checked.refused.contains_key(&id)).then(|| code_at!(rust.span()=> __is_called_once))
+            }
         };
         if let Some(check) = check {
             returned = code_at!(rust.span()=> { let __returned = #returned; (&__rt::read::of(&__returned)).#check(); __returned });

@@ -55,8 +55,11 @@ impl Emitter<'_, '_> {
         let is_test =
             if crate::lower::may_be_test(self.layout, body) { self.fact(Fact::IsTest(body)) } else { code!(false) };
         let conditions = self.checked.repeats.when_resumed.iter();
-        let tests: Vec<_> = conditions.map(|condition| condition.map_or(code!(true), |(id, property)| self.property(id, property))).collect();
-        let repeats_move = balanced(&tests, &|left, right| code!((#left || #right))).map(|test| code!(const REPEATS_MOVE: __rt::bool = #test;));
+        let tests: Vec<_> = conditions
+            .map(|condition| condition.map_or(code!(true), |(id, property)| self.property(id, property)))
+            .collect();
+        let repeats_move = balanced(&tests, &|left, right| code!((#left || #right)))
+            .map(|test| code!(const REPEATS_MOVE: __rt::bool = #test;));
         code! {
             const TRAITS: __rt::Traits = __TRAITS.as_subtree();
             const CAN_RUN: __rt::bool = #can_run;

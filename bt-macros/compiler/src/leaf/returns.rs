@@ -134,12 +134,17 @@ pub fn can_run(signature: &syn::Signature) -> TokenStream {
 pub fn answers_running(signature: &syn::Signature) -> Option<TokenStream> {
     let holds_running = || sifting("", signature, Mode::Usual).is_some_and(|sifting| sifting.can_run);
     match &signature.output {
-        syn::ReturnType::Type(_, ty) if !is_fixed(ty, &signature.generics) || matches!(bare(ty), syn::Type::Never(_)) => {
+        syn::ReturnType::Type(_, ty)
+            if !is_fixed(ty, &signature.generics) || matches!(bare(ty), syn::Type::Never(_)) =>
+        {
             let mut layers = std::iter::successors(Some(&**ty), |ty| argument_of(ty, &["Result"]));
-            let is_written = holds_running() || layers.any(|layer| last_segment(layer, &["Status", "Outcome", "Poll"]).is_some());
+            let is_written =
+                holds_running() || layers.any(|layer| last_segment(layer, &["Status", "Outcome", "Poll"]).is_some());
             Some(code!(#is_written))
         }
-        _ => signature.asyncness.map(|_| if holds_running() { code!(true) } else { in_any_layer(signature, &code!(RUNS)) }),
+        _ => signature
+            .asyncness
+            .map(|_| if holds_running() { code!(true) } else { in_any_layer(signature, &code!(RUNS)) }),
     }
 }
 

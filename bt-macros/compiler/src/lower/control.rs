@@ -96,7 +96,8 @@ impl<'a> Lowering<'_, 'a> {
     /// Makes a call that halts a child. If a control node has reset the child meanwhile, that takes effect at its end.
     pub(super) fn halt_and_reset(&mut self, child: NodeId, halt: Call, replies: [Label; 4]) {
         let entry = &self.layout[child];
-        let is_lent = entry.parent.is_some_and(|id| matches!(self.layout[id].node.kind, Kind::Control(_) | Kind::Script));
+        let is_lent =
+            entry.parent.is_some_and(|id| matches!(self.layout[id].node.kind, Kind::Control(_) | Kind::Script));
         let Some(halter) = self.halter(entry.region).filter(|_| is_lent) else {
             return self.flow.close(Exit::Call(halt, replies));
         };

@@ -128,7 +128,8 @@ impl<V> Run<'_, V> {
             }
             Datum::Plain(Plain::Aim(Aim::Outside | Aim::Paused)) => place.is_current && self.plan.tops_region(node),
             Datum::Plain(Plain::Aim(Aim::Reset)) => {
-                place.is_current && outline.parent(node).is_some_and(|parent| matches!(self.plan[parent].role, Role::Control))
+                place.is_current
+                    && outline.parent(node).is_some_and(|parent| matches!(self.plan[parent].role, Role::Control))
             }
             Datum::Plain(Plain::Aim(Aim::Enter)) => outline.parent(node).is_some_and(|parent| {
                 let is_selector = matches!(self.plan[parent].role, Role::Selector { returns: true });
