@@ -96,13 +96,13 @@ fn a_reset_that_waits_for_clean_up_takes_effect_after_a_load() {
     bt! {
         #[derive(Serialize, Deserialize)]
         tree Restarts(w: World) {
-            restart { { cooldown(1min) { say("first") }; try { running } finally { wait(5ms) } } }
+            restart { { cooldown(1min) { say(1) }; try { running } finally { wait(5ms) } } }
         }
     }
     let (mut tree, mut world) = (Restarts::new(), World::default());
-    assert_eq!([0, 1].map(|now| world.tick(&mut tree, now)), ["first Running", "Running"]);
+    assert_eq!([0, 1].map(|now| world.tick(&mut tree, now)), ["1 Running", "Running"]);
     for format in FORMATS {
         let mut loaded = format.round_trip(&tree);
-        assert_eq!([2, 9000].map(|now| world.tick(&mut loaded, now)), ["Running", "first Running"]);
+        assert_eq!([2, 9000].map(|now| world.tick(&mut loaded, now)), ["Running", "1 Running"]);
     }
 }
