@@ -66,10 +66,7 @@ impl<'a> Lowering<'_, 'a> {
                         .with(Flag::Parked, false)
                 }
                 ChildRequest::Step => Call::to(Target::Routine(RoutineId::Step(region))),
-                ChildRequest::Halt => {
-                    let halt = this.halt(region, child);
-                    return this.halt_and_reset(child, halt, replies);
-                }
+                ChildRequest::Halt => return this.halt_lent_child(child, replies[2], replies[3]),
                 ChildRequest::Opens if this.is_always_open(child) => return this.flow.jump(replies[0]),
                 ChildRequest::Opens => this.call(RoutineId::Opens(child)),
                 ChildRequest::Forget => {
@@ -93,26 +90,22 @@ impl<'a> Lowering<'_, 'a> {
         }
     }
 
-    /// Makes a call that halts a child. If a control node has reset the child meanwhile, that takes effect at its end.
-    pub(super) fn halt_and_reset(&mut self, child: NodeId, halt: Call, replies: [Label; 4]) {
-        let entry = &self.layout[child];
-        let is_lent =
-            entry.parent.is_some_and(|id| matches!(self.layout[id].node.kind, Kind::Control(_) | Kind::Script));
-        let Some(halter) = self.halter(entry.region).filter(|_| is_lent) else {
-            return self.flow.close(Exit::Call(halt, replies));
-        };
-        let (is_reset, answers) = (self.flow.flag(), self.flow.labels(["succeeded", "failed", "pending", "halted"]));
-        self.flow.set(is_reset, Test::from(Fact::Lingers).and(halter.is(Query::Halter(Some(Halter::RESET)))));
-        self.flow.close(Exit::Call(halt, answers));
-        for ((answer, exit), reply) in answers.into_iter().zip(replies).zip(Reply::ALL) {
-            let operation = match reply {
-                Reply::Running => Op::Update(halter, Update::SetHalter(Some(Halter::RESET))),
-                _ => Op::Call(self.call(RoutineId::Forget(child))),
-            };
-            self.flow.place(answer);
-            self.flow.when(Test::from(Fact::Lingers).and(is_reset), |flow| flow.run(operation));
-            self.flow.jump(exit);
+    /// Halts a child. If it has been reset while it was stopping, that takes effect once it has stopped.
+    fn halt_lent_child(&mut self, child: NodeId, running: Label, done: Label) {
+        let region = self.layout[child].region;
+        let (halt, forget) = (self.halt(region, child), self.call(RoutineId::Forget(child)));
+        if let Some(halter) = self.halter(region) {
+            let is_reset = Test::from(Fact::Lingers).and(halter.is(Query::Halter(Some(Halter::RESET))));
+            self.flow.when(is_reset, |flow| {
+                flow.when(halt.clone().replies(Reply::Running), |flow| {
+                    flow.update(halter, Update::SetHalter(Some(Halter::RESET)));
+                    flow.jump(running);
+                });
+                flow.run(Op::Call(forget));
+                flow.jump(done);
+            });
         }
+        self.flow.branch(halt.replies(Reply::Running), running, done);
     }
 
     /// The body of [`RoutineId::ChildStatus`].

@@ -202,10 +202,14 @@ impl<'a> Lowering<'_, 'a> {
             self.flow.run_all(sharing.into_iter().flat_map(Sharing::renewal));
             let [succeeded, failed, pending, next] = self.flow.labels(["succeeded", "failed", "pending", "next"]);
             self.flow.jump_if(is_idle, next);
+            let halt = match entry.node.kind {
+                Kind::Parallel(_) => halt,
+                _ => self.call(RoutineId::Child(id, ChildRequest::Halt)).given(Operand::Literal(index as u64)),
+            };
             let halt =
                 halt.with(Flag::Again, Test::from(Flag::Again).or(!Test::Within(Operand::Argument, 0..index + 1)));
             let ends = if self.layout[child].may.protect { [succeeded, failed] } else { [next; 2] };
-            self.halt_and_reset(child, halt, [ends[0], ends[1], pending, next]);
+            self.flow.close(Exit::Call(halt, [ends[0], ends[1], pending, next]));
             // A place that is kept must not wait for a child that a section has ended.
             for (label, succeeded) in [(succeeded, true), (failed, false)] {
                 self.flow.place(label);
