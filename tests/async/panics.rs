@@ -266,3 +266,16 @@ fn the_outermost_tree_decides_about_panics_and_a_dyn_tree_is_one() {
         { dyn(Box::new(Fragile::new()) as Box<dyn Tree<World>>) } => "+a ?dyn E";
     }
 }
+
+#[test]
+fn a_tree_with_no_room_for_errors_keeps_that_a_child_has_panicked() {
+    #[action]
+    fn wild(_: &World) -> bool {
+        boom()
+    }
+    let (mut tree, mut w) = (listening!(w { selector { wild; { wait(1ms); failure } } }), World::default());
+    assert_eq!(w.tick(&mut tree, 0), "?wild R");
+    let error = tree.tick(&mut w, Time::from_millis(1)).error().unwrap().clone();
+    assert_eq!((error.is_panic(), error.node(), w.drain()), (true, "selector", String::new()));
+    assert!(error.to_string().ends_with("`on_error` or the log was told then which and why"), "{error}");
+}

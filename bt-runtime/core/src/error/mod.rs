@@ -213,7 +213,10 @@ impl ControlFlowError {
     #[cold]
     pub(crate) fn earlier_panic(tree: &'static NodeMetadata, node: u32) -> Self {
         #[cfg(feature = "std")]
-        let error = Self::from_source("", source::PanicMessage("a child panicked in an earlier tick".into()));
+        let error = {
+            let text = "a child panicked in an earlier tick, and `on_error` or the log was told then which and why";
+            Self::from_source("", source::PanicMessage(text.into()))
+        };
         #[cfg(not(feature = "std"))]
         let error = Self::from_message("", format_args!("a child failed with an error"));
         error.placed(Place { tree, node })
