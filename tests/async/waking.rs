@@ -259,3 +259,19 @@ async fn observers_that_set_each_other_off_do_not_spin() {
     });
     assert_eq!(ticks(tree, |_| {}).await, [0, 10, 20, 25]);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_write_wakes_a_run_that_polls_the_key() {
+    macro_rules! wakes {
+        ($r:ident $($nodes:tt)*) => {
+            let change = |r: &Robot| (r.stop.set(true), r.limit.set(1), r.goal.set(Some(1))).0;
+            assert_eq!(ticks(robot!($r { $($nodes)* }), change).await, [0, 10, 20, 25], stringify!($($nodes)*));
+        };
+    }
+    wakes!(r guard(bb_key_equals(r.stop, false) && !r.dial.is_turned(), observer_abort = self) { running });
+    wakes!(r guard(!stopped() && !r.dial.is_turned(), observer_abort = self) { running });
+    wakes!(r wait_until(bb_key_exists(r.goal)));
+    wakes!(r wait_until(!bb_key_equals(r.speed, r.limit)));
+    wakes!(r selector(reactive) { stopped; running });
+    wakes!(r sequence(reactive) { bb_key_equals(r.stop, false); running });
+}

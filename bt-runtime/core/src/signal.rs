@@ -49,8 +49,8 @@ pub trait Observable {
     /// source has taken its place.
     fn stamp(&self) -> Stamp;
 
-    /// Takes a waker to wake at the next change. An observer calls this just before it reads the stamp, in
-    /// each tick that has a waker. By default the waker is ignored.
+    /// Takes a waker to wake at the next change. In a tick that has a waker, this is called just before
+    /// an observer reads the stamp, or a `#[condition]` that lists the source is evaluated. By default the waker is ignored.
     #[inline]
     fn wake_on_change(&self, waker: &Waker) {
         let _ = waker;

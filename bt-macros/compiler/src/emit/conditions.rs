@@ -81,13 +81,13 @@ impl Emitter<'_, '_> {
             }
             Cond::Key(place, KeyTest::Exists) => {
                 let key = key(place);
-                code_at!(place.span()=> __rt::presence(#key).__refined().exists())
+                code_at!(place.span()=> __rt::presence(#key).__refined().exists(__input))
             }
             Cond::Key(place, test @ (KeyTest::Equals(other) | KeyTest::Greater(other))) => {
                 let (key, span) = (key(place), other.span());
                 let operator =
                     if matches!(test, KeyTest::Equals(_)) { code_at!(span=> ==) } else { code_at!(span=> >) };
-                code_at!(span=> (match (&&&__rt::Operands(&**__rt::AnyKey::read(#key), &(#other))).__pair() { (__key, __other) => *__key #operator *__other }))
+                code_at!(span=> (match (&&&__rt::Operands(&**__rt::AnyKey::read(#key, __input), &(#other))).__pair(__input) { (__key, __other) => *__key #operator *__other }))
             }
             Cond::Rust(test) => {
                 let evaluate = self.read_only(test, &code_at!(test.span()=> : __rt::bool));

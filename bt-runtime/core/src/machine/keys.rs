@@ -1,6 +1,6 @@
 //! The built-in conditions on keys: `bb_key_exists`, `bb_key_equals` and `bb_key_greater`.
 
-use super::{Signals, signal};
+use super::{Input, Signals, signal};
 use crate::{Exists, Key, Observable, Stamp};
 use core::ops::Deref;
 use core::task::Waker;
@@ -22,14 +22,15 @@ pub trait IsKey {
 pub trait AnyKey: Observable {
     type Value;
 
-    fn read(&self) -> impl Deref<Target = Key<Self::Value>>;
+    /// The next write from outside wakes the run, even if whoever reads it is polled, and so reads no signals.
+    fn read(&self, input: &Input<'_>) -> impl Deref<Target = Key<Self::Value>>;
 }
 
 impl<T> AnyKey for Key<T> {
     type Value = T;
 
     #[inline]
-    fn read(&self) -> impl Deref<Target = Self> {
+    fn read(&self, _: &Input<'_>) -> impl Deref<Target = Self> {
         self
     }
 }
@@ -39,8 +40,8 @@ impl<T> AnyKey for SharedKey<T> {
     type Value = T;
 
     #[inline]
-    fn read(&self) -> impl Deref<Target = Key<T>> {
-        self.snapshot()
+    fn read(&self, input: &Input<'_>) -> impl Deref<Target = Key<T>> {
+        self.snapshot_for(input.given_waker())
     }
 }
 
@@ -103,8 +104,8 @@ pub fn presence<K: AnyKey<Value = T>, T: Exists>(key: &K) -> Presence<'_, K, T> 
 impl<K: AnyKey<Value = T>, T> Presence<'_, K, T> {
     #[inline]
     #[must_use]
-    pub fn exists(&self) -> bool {
-        (self.test)(&self.key.read())
+    pub fn exists(&self, input: &Input<'_>) -> bool {
+        (self.test)(&self.key.read(input))
     }
 
     /// A handle that can die with no write to its key is polled.
@@ -156,20 +157,20 @@ impl<'a, K, T> Refine<'a, K, T> for &mut Presence<'a, K, T> {
 }
 
 /// A key's value, and what it is compared with: another key, a reference, or else a value.
-/// `(&&&Operands(..)).__pair()` finds the first of those that fits.
+/// `(&&&Operands(..)).__pair(..)` finds the first of those that fits.
 pub struct Operands<'a, K, V>(pub &'a K, pub &'a V);
 
 pub trait AgainstKey<'a, K> {
     type Other;
 
-    fn __pair(&self) -> (&'a K, Self::Other);
+    fn __pair(&self, input: &Input<'_>) -> (&'a K, Self::Other);
 }
 
 impl<'a, K, T> AgainstKey<'a, K> for &&Operands<'a, K, Key<T>> {
     type Other = &'a T;
 
     #[inline]
-    fn __pair(&self) -> (&'a K, &'a T) {
+    fn __pair(&self, _: &Input<'_>) -> (&'a K, &'a T) {
         (self.0, self.1)
     }
 }
@@ -179,8 +180,8 @@ impl<'a, K, T> AgainstKey<'a, K> for &&Operands<'a, K, SharedKey<T>> {
     type Other = Snapshot<T>;
 
     #[inline]
-    fn __pair(&self) -> (&'a K, Snapshot<T>) {
-        (self.0, Snapshot(self.1.snapshot()))
+    fn __pair(&self, input: &Input<'_>) -> (&'a K, Snapshot<T>) {
+        (self.0, Snapshot(self.1.snapshot_for(input.given_waker())))
     }
 }
 
@@ -198,23 +199,23 @@ impl<T> Deref for Snapshot<T> {
 }
 
 pub trait AgainstReference<'a, K> {
-    fn __pair(&self) -> (&'a K, &'a K);
+    fn __pair(&self, input: &Input<'_>) -> (&'a K, &'a K);
 }
 
 impl<'a, K> AgainstReference<'a, K> for &Operands<'a, K, &K> {
     #[inline]
-    fn __pair(&self) -> (&'a K, &'a K) {
+    fn __pair(&self, _: &Input<'_>) -> (&'a K, &'a K) {
         (self.0, self.1)
     }
 }
 
 pub trait AgainstValue<'a, K, V> {
-    fn __pair(&self) -> (&'a K, &'a V);
+    fn __pair(&self, input: &Input<'_>) -> (&'a K, &'a V);
 }
 
 impl<'a, K, V> AgainstValue<'a, K, V> for Operands<'a, K, V> {
     #[inline]
-    fn __pair(&self) -> (&'a K, &'a V) {
+    fn __pair(&self, _: &Input<'_>) -> (&'a K, &'a V) {
         (self.0, self.1)
     }
 }

@@ -70,6 +70,12 @@ impl<T> SharedKey<T> {
         Arc::clone(&self.lock().key)
     }
 
+    /// The same, for a run that the next change has to wake.
+    pub(crate) fn snapshot_for(&self, waker: Option<&Waker>) -> Arc<Key<T>> {
+        waker.inspect(|waker| self.wake_on_change(waker));
+        self.snapshot()
+    }
+
     fn write(&self, next: impl FnOnce(&Key<T>) -> Key<T>) {
         let mut shared = self.lock();
         let next = next(&shared.key);

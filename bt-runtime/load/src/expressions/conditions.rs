@@ -41,9 +41,9 @@ pub struct Let<C: Context> {
 }
 
 impl Key {
-    fn with<R>(&self, scope: &Scope<'_>, cx: &dyn crate::Fields, with: impl FnOnce(&dyn Any) -> R) -> R {
+    fn with<R>(&self, scope: &Scope<'_>, cx: &dyn crate::Fields, input: &Input<'_>, with: impl FnOnce(&dyn Any) -> R) -> R {
         let (mut with, mut answer) = (Some(with), None);
-        (self.access.read)(self.place.find(scope, cx), &mut |value| answer = with.take().map(|with| with(value)));
+        (self.access.read)(self.place.find(scope, cx), input, &mut |value| answer = with.take().map(|with| with(value)));
         answer.unwrap_or_else(|| corrupt())
     }
 }
@@ -74,11 +74,11 @@ impl<C: Context> Condition<C> {
                 }
                 Ok(!decides)
             }
-            Self::Exists(key) => Ok(key.with(scope, cx, |value| exists(scope.types, key.ty, value))),
-            Self::Compare(key, comparison, other) => key.with(scope, cx, |value| {
+            Self::Exists(key) => Ok(key.with(scope, cx, input, |value| exists(scope.types, key.ty, value))),
+            Self::Compare(key, comparison, other) => key.with(scope, cx, input, |value| {
                 let compare = |other: &dyn Any| super::compare(scope.types, *comparison, key.ty, value, other);
                 match other {
-                    Comparand::Key(other) => Ok(other.with(scope, cx, compare)),
+                    Comparand::Key(other) => Ok(other.with(scope, cx, input, compare)),
                     Comparand::Value(other) => other.with(scope, cx, compare),
                 }
             }),

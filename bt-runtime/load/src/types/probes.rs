@@ -31,7 +31,7 @@ pub struct Structure {
     pub split: fn(&mut dyn Slot, &mut [Stored]),
 }
 
-type ReadKey = fn(&dyn Any, &mut dyn FnMut(&dyn Any));
+type ReadKey = fn(&dyn Any, &machine::Input<'_>, &mut dyn FnMut(&dyn Any));
 
 #[derive(Clone, Copy)]
 pub struct KeyAccess {
@@ -91,7 +91,7 @@ abilities! {
         (Types::of::<T::Target>, |pointer| &**known::<T>(pointer));
     key, KEY: KeyAccess, if [IsKey<Source: AnyKey<Value: Any>>] = KeyAccess {
         value: Types::of::<<T::Source as AnyKey>::Value>,
-        read: |key, with| with(&**known::<T>(key).source().read()),
+        read: |key, input, with| with(&**known::<T>(key).source().read(input)),
         signal: |key, waker| machine::signal(known::<T>(key).source(), waker),
     };
     structure, STRUCTURE: Structure, if [Fields] = Structure {
