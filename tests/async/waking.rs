@@ -265,7 +265,7 @@ async fn a_write_wakes_a_run_that_polls_the_key() {
     macro_rules! wakes {
         ($r:ident $($nodes:tt)*) => {
             let change = |r: &Robot| (r.stop.set(true), r.limit.set(1), r.goal.set(Some(1))).0;
-            assert_eq!(ticks(robot!($r { $($nodes)* }), change).await, [0, 10, 20, 25], stringify!($($nodes)*));
+            assert_eq!(ticks(robot!($r { $($nodes)* }), change).await, [0, 10, 20, 25], "{}", stringify!($($nodes)*));
         };
     }
     wakes!(r guard(bb_key_equals(r.stop, false) && !r.dial.is_turned(), observer_abort = self) { running });

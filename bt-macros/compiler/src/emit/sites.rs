@@ -79,9 +79,11 @@ impl<'a> Emitter<'_, 'a> {
                 let name = self.layout[node].node.name();
                 Function::effect(count.raw(), &integer, code_at!(count.span()=> __rt::count(#name, #count)))
             }
-            Site::Float(option, value) => {
-                Function::effect(value.raw(), &integer, code_at!(value.span()=> __rt::float(#option, (#value) as __rt::f64)))
-            }
+            Site::Float(option, value) => Function::effect(
+                value.raw(),
+                &integer,
+                code_at!(value.span()=> __rt::float(#option, (#value) as __rt::f64)),
+            ),
             Site::Arm { scrutinee, arms, value } => {
                 let uses = [*scrutinee].into_iter().chain(arms.iter().flat_map(|arm| &arm.guard)).map(Code::raw);
                 Function::effect(code!(#(#uses,)*), &integer, self.arm(node, scrutinee, arms, value.as_ref()))

@@ -9,7 +9,7 @@ use crate::model::{Counter, Datum, Facet, Plain, Plan, Report, Snapshot};
 use alloc::boxed::Box;
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
-use bt_core::machine::{self as rt, Aim, Arming, Blank, Halter, KeptBy, Maybe, State};
+use bt_core::machine::{self as rt, Arming, Blank, Halter, KeptBy, Maybe, State};
 use bt_core::{ControlFlowError, Failure, Time};
 use core::any::Any;
 use serde::Deserializer;
@@ -106,9 +106,9 @@ impl<'a> Restorer<'a> {
     #[must_use]
     pub fn region(&self, first: u32) -> Option<Position> {
         let (saved, local) = (self.counters.get(&self.flat(first))?, |node: u32| self.plan.local(node).1 as u16);
-        let halter = saved.halter.map_or(Halter::NONE, |(node, aim)| {
-            Halter(if aim.is_of_region() { 0 } else { local(node) }, aim)
-        });
+        let halter = saved
+            .halter
+            .map_or(Halter::NONE, |(node, aim)| Halter(if aim.is_of_region() { 0 } else { local(node) }, aim));
         let (held, renewal) = (saved.held.clone(), saved.renewal.map_or(0, local));
         Some(Position { node: local(saved.node).into(), is_before: saved.is_before, halter, held, renewal })
     }
