@@ -80,7 +80,7 @@ pub trait State: Blank + 'static {
     }
 }
 
-/// A tree's behaviour in one context.
+/// A tree's behavior in one context.
 #[diagnostic::on_unimplemented(
     message = "this subtree does not run in the context `{Cx}`",
     label = "written for another context",
