@@ -342,8 +342,11 @@ impl Adapter<'_> {
         let (witness, shown) = self.shown(false);
         let more = code!(__input: &__rt::Input<'_>, #witness);
         // A run that polls the condition reads no signals, but a source that can wake it should.
-        let listens = (self.leaf.context.is_some() && !self.leaf.observe.is_empty())
-            .then(|| code!(if let __waker @ __rt::Some(_) = __input.given_waker() { let _ = Self::signals(__cx, __waker); }));
+        let listens = self.leaf.observe.as_ref().filter(|fields| !fields.is_empty()).map(|_| {
+            code!(if let __waker @ __rt::Some(_) = __input.given_waker() {
+                let _ = Self::signals(__cx, __waker);
+            })
+        });
         let test = &listens.map_or(test.clone(), |listens| code!({ #listens #test }));
         let mut methods = self.method("test", generics, &more, &returns, &code!(#now #shown #test));
         methods.extend(self.entry_point(&code!(()), &code!(__rt::read::tested(#test))));

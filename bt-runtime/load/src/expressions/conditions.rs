@@ -41,9 +41,17 @@ pub struct Let<C: Context> {
 }
 
 impl Key {
-    fn with<R>(&self, scope: &Scope<'_>, cx: &dyn crate::Fields, input: &Input<'_>, with: impl FnOnce(&dyn Any) -> R) -> R {
+    fn with<R>(
+        &self,
+        scope: &Scope<'_>,
+        cx: &dyn crate::Fields,
+        input: &Input<'_>,
+        with: impl FnOnce(&dyn Any) -> R,
+    ) -> R {
         let (mut with, mut answer) = (Some(with), None);
-        (self.access.read)(self.place.find(scope, cx), input, &mut |value| answer = with.take().map(|with| with(value)));
+        (self.access.read)(self.place.find(scope, cx), input, &mut |value| {
+            answer = with.take().map(|with| with(value))
+        });
         answer.unwrap_or_else(|| corrupt())
     }
 }
