@@ -31,7 +31,7 @@ pub use types::{Context, Fields, Parameters};
 /// What generated code calls.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::expressions::Arguments;
+    pub use crate::expressions::{Arguments, Literals};
     pub use crate::library::*;
     pub use crate::types::probes::{Abilities, Has, Lacks};
     pub use crate::types::{Field, Form, Shape, Types, Variant};

@@ -23,14 +23,15 @@ pub enum Arithmetic {
     ShiftRight,
 }
 
+/// Each has a bit for the orders in which it holds: less, equal, greater and none, from the lowest up.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Comparison {
-    Equal,
-    Unequal,
-    Less,
-    AtMost,
-    Greater,
-    AtLeast,
+    Equal = 0b0010,
+    Unequal = 0b1101,
+    Less = 0b0001,
+    AtMost = 0b0011,
+    Greater = 0b0100,
+    AtLeast = 0b0110,
 }
 
 #[derive(Clone, Copy)]
@@ -45,15 +46,9 @@ impl Comparison {
         matches!(self, Self::Equal | Self::Unequal)
     }
 
+    #[inline(always)]
     pub fn holds(self, order: Option<Ordering>) -> bool {
-        match self {
-            Self::Equal => order.is_some_and(Ordering::is_eq),
-            Self::Unequal => !order.is_some_and(Ordering::is_eq),
-            Self::Less => order.is_some_and(Ordering::is_lt),
-            Self::AtMost => order.is_some_and(Ordering::is_le),
-            Self::Greater => order.is_some_and(Ordering::is_gt),
-            Self::AtLeast => order.is_some_and(Ordering::is_ge),
-        }
+        self as u8 >> order.map_or(3, |order| order as i8 + 1) & 1 == 1
     }
 }
 
@@ -63,13 +58,9 @@ impl Arithmetic {
         use Scalar::{Bool, Duration, Float, Integer};
         let duration = |result: Option<_>| result.map(Duration).ok_or(OVERFLOW);
         match (self, left, right) {
-            (Self::Divide | Self::Remainder, _, Integer(0)) => Err(DIVISION_BY_ZERO),
-            (_, Integer(left), Integer(right)) => fitted(self.on_integers(left, right, ty), ty),
-            (Self::Add, Float(left), Float(right)) => Ok(rounded(left + right, ty)),
-            (Self::Subtract, Float(left), Float(right)) => Ok(rounded(left - right, ty)),
-            (Self::Multiply, Float(left), Float(right)) => Ok(rounded(left * right, ty)),
-            (Self::Divide, Float(left), Float(right)) => Ok(rounded(left / right, ty)),
-            (Self::Remainder, Float(left), Float(right)) => Ok(rounded(left % right, ty)),
+            (_, Integer(left), Integer(right)) => self.on_integers(left, right, ty).map(Integer),
+            (_, Float(left), Float(right)) => Ok(Float(self.on_floats(left, right, ty))),
+            (Self::Divide, _, Integer(0)) => Err(DIVISION_BY_ZERO),
             (Self::And, Bool(left), Bool(right)) => Ok(Bool(left & right)),
             (Self::Or, Bool(left), Bool(right)) => Ok(Bool(left | right)),
             (Self::Xor, Bool(left), Bool(right)) => Ok(Bool(left ^ right)),
@@ -83,7 +74,29 @@ impl Arithmetic {
         }
     }
 
-    fn on_integers(self, left: i128, right: i128, ty: Primitive) -> Option<i128> {
+    #[inline(always)]
+    pub fn on_floats(self, left: f64, right: f64, ty: Primitive) -> f64 {
+        let exact = match self {
+            Self::Add => left + right,
+            Self::Subtract => left - right,
+            Self::Multiply => left * right,
+            Self::Divide => left / right,
+            Self::Remainder => left % right,
+            _ => corrupt(),
+        };
+        rounded(exact, ty)
+    }
+
+    #[inline(always)]
+    pub fn on_integers(self, left: i128, right: i128, ty: Primitive) -> Result<i128, &'static str> {
+        if right == 0 && matches!(self, Self::Divide | Self::Remainder) {
+            return Err(DIVISION_BY_ZERO);
+        }
+        fitted(self.unbounded(left, right, ty), ty)
+    }
+
+    #[inline(always)]
+    fn unbounded(self, left: i128, right: i128, ty: Primitive) -> Option<i128> {
         let shift = || u32::try_from(right).ok().filter(|&shift| Some(shift) < ty.bits());
         match self {
             Self::Add => Some(left + right),
@@ -106,24 +119,35 @@ impl Unary {
     pub fn apply(self, value: Scalar, ty: Primitive) -> Calculated {
         use Scalar::{Bool, Char, Float, Integer};
         Ok(match (self, value) {
-            (Self::Negate, Integer(value)) => return fitted(Some(-value), ty),
+            (Self::Negate, Integer(value)) => Integer(fitted(Some(-value), ty)?),
             (Self::Negate, Float(value)) => Float(-value),
             (Self::Not, Bool(value)) => Bool(!value),
             (Self::Not, Integer(value)) => Integer(wrapped(!value, ty)),
             (Self::Cast, Bool(value)) => Integer(value.into()),
             (Self::Cast, Char(value)) => Integer(wrapped(u32::from(value).into(), ty)),
-            (Self::Cast, Integer(value)) if ty == Primitive::F32 => Float((value as f32).into()),
-            (Self::Cast, Integer(value)) if ty == Primitive::F64 => Float(value as f64),
+            (Self::Cast, Integer(value)) if ty.is_float() => Float(to_float(value, ty)),
             (Self::Cast, Integer(value)) => Integer(wrapped(value, ty)),
-            (Self::Cast, Float(value)) if ty.is_float() => rounded(value, ty),
+            (Self::Cast, Float(value)) if ty.is_float() => Float(rounded(value, ty)),
             (Self::Cast, Float(value)) => Integer((value as i128).clamp(*ty.range().start(), *ty.range().end())),
             _ => corrupt(),
         })
     }
 }
 
-fn fitted(value: Option<i128>, ty: Primitive) -> Calculated {
-    value.filter(|value| ty.range().contains(value)).map(Scalar::Integer).ok_or(OVERFLOW)
+/// The processor converts 64 bits itself, and no type has more.
+#[inline(always)]
+pub fn to_float(value: i128, ty: Primitive) -> f64 {
+    match (value < 0, ty) {
+        (true, Primitive::F32) => (value as i64 as f32).into(),
+        (false, Primitive::F32) => (value as u64 as f32).into(),
+        (true, _) => value as i64 as f64,
+        (false, _) => value as u64 as f64,
+    }
+}
+
+#[inline(always)]
+fn fitted(value: Option<i128>, ty: Primitive) -> Result<i128, &'static str> {
+    value.filter(|value| ty.range().contains(value)).ok_or(OVERFLOW)
 }
 
 fn wrapped(value: i128, ty: Primitive) -> i128 {
@@ -132,6 +156,6 @@ fn wrapped(value: i128, ty: Primitive) -> i128 {
 }
 
 /// An `f64` has over twice the digits of an `f32`, so rounding its result gives what the `f32` operator would.
-fn rounded(value: f64, ty: Primitive) -> Scalar {
-    Scalar::Float(if ty == Primitive::F32 { (value as f32).into() } else { value })
+fn rounded(value: f64, ty: Primitive) -> f64 {
+    if ty == Primitive::F32 { (value as f32).into() } else { value }
 }

@@ -8,14 +8,15 @@ use crate::types::{Context, Shape, Ty, Types};
 use bt_core::Stamp;
 use bt_core::machine::{Fallible, Input, Signals, corrupt};
 use std::any::Any;
+use std::sync::Arc;
 use std::task::Waker;
 
 pub enum Condition<C: Context> {
     Leaf(TestLeaf<C>, Box<[Expr]>),
     Plain(Expr),
-    Not(Box<Self>),
-    All(Vec<Self>),
-    Any(Vec<Self>),
+    Not(Arc<Self>),
+    All(Vec<Arc<Self>>),
+    Any(Vec<Arc<Self>>),
     Exists(Key),
     Compare(Key, Comparison, Comparand),
     Let(Box<Let<C>>),
@@ -70,7 +71,7 @@ fn exists(types: &Types, ty: Ty, value: &dyn Any) -> bool {
 impl<C: Context> Condition<C> {
     pub fn holds(&self, scope: &Scope<'_>, cx: &C::At<'_>, input: &Input<'_>) -> Fallible<bool> {
         match self {
-            Self::Leaf(test, list) => test(&Arguments { list, scope }, cx, input),
+            Self::Leaf(test, list) => (test.written)(&Arguments::Written(list, scope), cx, input),
             Self::Plain(test) => test.holds(scope, cx),
             Self::Not(inner) => Ok(!inner.holds(scope, cx, input)?),
             Self::All(parts) | Self::Any(parts) => {

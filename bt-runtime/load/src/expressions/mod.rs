@@ -1,9 +1,11 @@
 //! A file's expressions, once their types have been checked, and their evaluation.
 
+mod arguments;
 mod arithmetic;
 mod conditions;
 mod patterns;
 
+pub use arguments::{Arguments, Literals};
 pub use arithmetic::{Arithmetic, Comparison, DIVISION_BY_ZERO, Unary};
 pub use conditions::{Comparand, Condition, Key, Let, Source, Sources, inner_handle};
 pub use patterns::Pattern;
@@ -24,6 +26,7 @@ pub struct Expr {
 }
 
 #[derive(Clone)]
+#[repr(u8)]
 pub enum Kind {
     Scalar(Scalar),
     Place(Place),
@@ -46,6 +49,7 @@ pub struct Place {
 }
 
 #[derive(Clone)]
+#[repr(u8)]
 pub enum Root {
     /// A field of the context.
     Field(usize),
@@ -88,54 +92,112 @@ impl Place {
         self
     }
 
+    #[inline(always)]
     pub fn find<'a>(&'a self, scope: &Scope<'a>, cx: &'a dyn Fields) -> &'a dyn Any {
-        let root = match &self.root {
+        let mut value = match &self.root {
             Root::Field(index) => cx.part(*index),
             Root::Value(index) => held(&*scope.values[*index]),
             Root::Subject => scope.subject,
             Root::Constant(value) => held(&***value),
         };
-        self.steps.iter().fold(root, |value, step| match *step {
-            Step::Part(part, index) => part(value, index),
-            Step::Follow(follow) => follow(value),
-        })
+        for step in &self.steps {
+            value = match *step {
+                Step::Part(part, index) => part(value, index),
+                Step::Follow(follow) => follow(value),
+            };
+        }
+        value
     }
 }
 
+/// Truths, integers and floats each have an evaluator, which is quicker than passing a [`Scalar`] from node to node.
 impl Expr {
+    #[inline(always)]
     fn primitive(&self) -> Primitive {
         self.ty.primitive().unwrap_or_else(|| corrupt())
     }
 
     pub fn holds(&self, scope: &Scope<'_>, cx: &dyn Fields) -> Fallible<bool> {
-        Ok(self.scalar(scope, cx)? == Scalar::Bool(true))
+        match &self.kind {
+            Kind::Comparison(comparison, both) => {
+                let [left, right] = &**both;
+                match left.ty.primitive() {
+                    Some(ty) if ty.is_integer() => {
+                        let left = left.integer_operand(scope, cx)?;
+                        Ok(comparison.holds(left.partial_cmp(&right.integer_operand(scope, cx)?)))
+                    }
+                    Some(ty) if ty.is_float() => {
+                        Ok(comparison.holds(left.float(scope, cx)?.partial_cmp(&right.float(scope, cx)?)))
+                    }
+                    _ => left.compares(*comparison, right, scope, cx),
+                }
+            }
+            Kind::Place(place) => Ok(*known(place.find(scope, cx))),
+            Kind::Lazy(decides, both) if both[0].holds(scope, cx)? == *decides => Ok(*decides),
+            Kind::Lazy(_, both) => both[1].holds(scope, cx),
+            Kind::Failure(test) => Ok(test(known(scope.subject))),
+            _ => Ok(matches!(self.scalar(scope, cx)?, Scalar::Bool(true))),
+        }
+    }
+
+    #[inline(never)]
+    fn compares(&self, comparison: Comparison, other: &Self, scope: &Scope<'_>, cx: &dyn Fields) -> Fallible<bool> {
+        if self.ty == other.ty && self.ty.primitive().is_some() {
+            return Ok(comparison.holds(self.scalar(scope, cx)?.partial_cmp(&other.scalar(scope, cx)?)));
+        }
+        let compare = |ours: &dyn Any, theirs: &dyn Any| compare(scope.types, comparison, self.ty, ours, theirs);
+        self.with(scope, cx, |ours| other.with(scope, cx, |theirs| compare(ours, theirs)))?
+    }
+
+    #[inline(always)]
+    fn integer_operand(&self, scope: &Scope<'_>, cx: &dyn Fields) -> Fallible<i128> {
+        match &self.kind {
+            Kind::Scalar(value) => Ok(value.integer()),
+            Kind::Place(place) => Ok(self.primitive().read(place.find(scope, cx)).integer()),
+            _ => self.integer(scope, cx),
+        }
+    }
+
+    pub fn integer(&self, scope: &Scope<'_>, cx: &dyn Fields) -> Fallible<i128> {
+        match &self.kind {
+            Kind::Scalar(_) | Kind::Place(_) => self.integer_operand(scope, cx),
+            Kind::Arithmetic(operator, both) => {
+                let (left, right) = (both[0].integer_operand(scope, cx)?, both[1].integer_operand(scope, cx)?);
+                operator.on_integers(left, right, self.primitive()).map_err(miscalculation)
+            }
+            _ => self.scalar(scope, cx).map(Scalar::integer),
+        }
+    }
+
+    pub fn float(&self, scope: &Scope<'_>, cx: &dyn Fields) -> Fallible<f64> {
+        Ok(match &self.kind {
+            Kind::Scalar(value) => value.float(),
+            Kind::Place(place) => self.primitive().read(place.find(scope, cx)).float(),
+            Kind::Arithmetic(operator, both) => {
+                operator.on_floats(both[0].float(scope, cx)?, both[1].float(scope, cx)?, self.primitive())
+            }
+            Kind::Unary(Unary::Cast, operand) if operand.ty.is(Primitive::is_integer) => {
+                arithmetic::to_float(operand.integer_operand(scope, cx)?, self.primitive())
+            }
+            _ => self.scalar(scope, cx)?.float(),
+        })
     }
 
     /// For one of a primitive type.
     pub fn scalar(&self, scope: &Scope<'_>, cx: &dyn Fields) -> Fallible<Scalar> {
-        let calculated = match &self.kind {
+        let ty = self.primitive();
+        match &self.kind {
             Kind::Scalar(value) => Ok(*value),
-            Kind::Place(place) => Ok(self.primitive().read(place.find(scope, cx))),
-            Kind::Moved(_) | Kind::Build(..) => Ok(self.with(scope, cx, |value| self.primitive().read(value))?),
-            Kind::Unary(operator, operand) => operator.apply(operand.scalar(scope, cx)?, self.primitive()),
+            Kind::Place(place) => Ok(ty.read(place.find(scope, cx))),
+            Kind::Moved(_) | Kind::Build(..) => self.with(scope, cx, |value| ty.read(value)),
+            Kind::Unary(operator, operand) => operator.apply(operand.scalar(scope, cx)?, ty).map_err(miscalculation),
+            Kind::Arithmetic(..) if ty.is_integer() => self.integer(scope, cx).map(Scalar::Integer),
+            Kind::Arithmetic(..) if ty.is_float() => self.float(scope, cx).map(Scalar::Float),
             Kind::Arithmetic(operator, both) => {
-                operator.apply(both[0].scalar(scope, cx)?, both[1].scalar(scope, cx)?, self.primitive())
+                operator.apply(both[0].scalar(scope, cx)?, both[1].scalar(scope, cx)?, ty).map_err(miscalculation)
             }
-            Kind::Comparison(comparison, both) => {
-                let [left, right] = &**both;
-                Ok(Scalar::Bool(if left.ty == right.ty && left.ty.primitive().is_some() {
-                    comparison.holds(left.scalar(scope, cx)?.partial_cmp(&right.scalar(scope, cx)?))
-                } else {
-                    let compare =
-                        |ours: &dyn Any, theirs: &dyn Any| compare(scope.types, *comparison, left.ty, ours, theirs);
-                    left.with(scope, cx, |ours| right.with(scope, cx, |theirs| compare(ours, theirs)))??
-                }))
-            }
-            Kind::Lazy(decides, both) if both[0].holds(scope, cx)? == *decides => Ok(Scalar::Bool(*decides)),
-            Kind::Lazy(_, both) => return both[1].scalar(scope, cx),
-            Kind::Failure(test) => Ok(Scalar::Bool(test(known(scope.subject)))),
-        };
-        calculated.map_err(|message| ControlFlowError::from_message("", format_args!("{message}")))
+            Kind::Comparison(..) | Kind::Lazy(..) | Kind::Failure(_) => self.holds(scope, cx).map(Scalar::Bool),
+        }
     }
 
     pub fn write(&self, scope: &Scope<'_>, cx: &dyn Fields, out: &mut dyn Slot) -> Fallible<()> {
@@ -143,7 +205,7 @@ impl Expr {
             Kind::Place(place) => scope.types.clone_into(self.ty, place.find(scope, cx), out),
             Kind::Moved(index) => out.take_from(&mut *scope.moved[*index].take().unwrap_or_else(|| corrupt())),
             Kind::Build(variant, list) => {
-                (scope.types.structure(self.ty).build)(*variant, &Arguments { list, scope }, cx, out)?
+                (scope.types.structure(self.ty).build)(*variant, &Arguments::Written(list, scope), cx, out)?
             }
             _ => self.primitive().write(self.scalar(scope, cx)?, out),
         }
@@ -168,6 +230,11 @@ impl Expr {
     }
 }
 
+#[cold]
+fn miscalculation(message: &str) -> ControlFlowError {
+    ControlFlowError::from_message("", format_args!("{message}"))
+}
+
 /// `ty` is that of the left. Only a `String` and a `&str` may differ in type.
 fn compare(types: &Types, comparison: Comparison, ty: Ty, left: &dyn Any, right: &dyn Any) -> bool {
     if left.type_id() != right.type_id() {
@@ -176,40 +243,5 @@ fn compare(types: &Types, comparison: Comparison, ty: Ty, left: &dyn Any, right:
         types.are_equal(ty, left, right) == (comparison == Comparison::Equal)
     } else {
         comparison.holds(types[ty].abilities.order.and_then(|order| order(left, right)))
-    }
-}
-
-/// The expressions that a leaf, a subtree or a constructor is given.
-pub struct Arguments<'a> {
-    pub list: &'a [Expr],
-    pub scope: &'a Scope<'a>,
-}
-
-impl<'a> Arguments<'a> {
-    #[inline(always)]
-    pub fn value<T: Any>(&self, index: usize, cx: &dyn Fields) -> Fallible<T> {
-        let argument = &self.list[index];
-        if let Kind::Scalar(value) = &argument.kind
-            && let Some(value) = value.to()
-        {
-            return Ok(value);
-        }
-        let mut value = None;
-        argument.write(self.scope, cx, &mut value)?;
-        Ok(value.unwrap_or_else(|| corrupt()))
-    }
-
-    /// It is never in the context, which the leaf borrows too.
-    pub fn reference<T: ?Sized>(&self, index: usize, borrow: Option<fn(&dyn Any) -> &T>) -> &'a T {
-        let (Kind::Place(place), Some(borrow)) = (&self.list[index].kind, borrow) else { corrupt() };
-        borrow(place.find(self.scope, &()))
-    }
-
-    pub fn stored(&self, cx: &dyn Fields) -> Fallible<Vec<Stored>> {
-        let evaluate = |argument: &Expr| {
-            let mut slot = self.scope.types.stored(argument.ty);
-            argument.write(self.scope, cx, &mut *slot).map(|()| slot)
-        };
-        self.list.iter().map(evaluate).collect()
     }
 }

@@ -1,25 +1,46 @@
 //! Leaves, control nodes and scripts, with their types erased.
 
 use super::{Callee, Facts, Keeping, Keeps, Listed, Role};
-use crate::expressions::{Arguments, Expr, Scope};
+use crate::expressions::{Arguments, Expr, Literals, Scope};
 use crate::machine::Tables;
 use crate::types::saving::Codec;
 use crate::types::slot::{Stored, put};
 use crate::types::{Context, Types};
 use bt_core::machine::{self, Blank, Fallible, Input, Leaf, Signals, Slots, Stamps, Why};
-use bt_core::{Children, Outcome, Stamp, Status, Wake};
+use bt_core::{Children, ControlFlowError, Outcome, Stamp, Status, Wake};
 use bt_script::{ScriptContext, ScriptNodeFor};
 use std::any::Any;
 use std::cell::RefCell;
 use std::marker::PhantomData;
 use std::task::Waker;
 
-pub type TestLeaf<C> = for<'c> fn(&Arguments<'_>, &<C as Context>::At<'c>, &Input<'_>) -> Fallible<bool>;
+pub type TestLiterally<C> = for<'c> fn(&Literals, &<C as Context>::At<'c>, &Input<'_>) -> Verdict;
 pub type GiveSignal<'a> = &'a mut dyn FnMut(Signals<[Stamp; 1]>);
 pub type ListSignals<C> = for<'c> fn(&<C as Context>::At<'c>, Option<&Waker>, GiveSignal<'_>);
 pub type Lent<'a, Cx> = Option<&'a mut dyn Children<Cx>>;
 type State<E, C> = <<E as Entry<C>>::Leaf as Leaf>::State;
 type Memory<E, C> = <<E as Entry<C>>::Leaf as Leaf>::Memory;
+
+/// Unlike a `Fallible<bool>`, it is returned in registers.
+pub enum Verdict {
+    Holds,
+    DoesNot,
+    Erred(ControlFlowError),
+}
+
+/// A condition, for each kind of [`Arguments`].
+pub struct TestLeaf<C: Context> {
+    pub written: for<'c> fn(&Arguments<'_>, &C::At<'c>, &Input<'_>) -> Fallible<bool>,
+    pub literally: TestLiterally<C>,
+}
+
+impl<C: Context> Copy for TestLeaf<C> {}
+
+impl<C: Context> Clone for TestLeaf<C> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
 
 /// Where a file uses a leaf.
 pub struct Use {
@@ -51,13 +72,18 @@ impl<'a> Call<'a> {
     #[inline(always)]
     pub fn with_arguments<V>(&self, call: impl FnOnce(&Arguments<'_>) -> Fallible<Outcome<V>>) -> Outcome<V> {
         let scope = &Scope { subject: self.subject, ..Scope::new(&self.tables.types, self.values) };
-        call(&Arguments { list: &self.written.arguments, scope }).unwrap_or_else(Outcome::from)
+        call(&Arguments::Written(&self.written.arguments, scope)).unwrap_or_else(Outcome::from)
     }
 
     #[inline(always)]
     pub fn keep<V: Any>(self, outcome: Outcome<V>) -> Outcome {
         outcome.map(|value| self.written.value.map_or((), |slot| put(&mut *self.values[slot], value)))
     }
+}
+
+#[inline(always)]
+pub fn with_generics<S, M, Generics>(slots: Slots<'_, S, M>) -> Slots<'_, S, M, Generics> {
+    Slots { state: slots.state, memory: slots.memory, input: slots.input, why: slots.why, generics: PhantomData }
 }
 
 /// A leaf in one context. Only code that names both can call it, so `library!` writes this.
@@ -71,6 +97,11 @@ pub trait Entry<C: Context>: 'static {
         cx: &mut C::At<'c>,
         children: Lent<'_, C::At<'c>>,
     ) -> Outcome;
+
+    /// The same where there are no children, and nothing takes the value.
+    fn act_literally(_: &Literals, _: Slots<'_, State<Self, C>, Memory<Self, C>>, _: &mut C::At<'_>) -> Outcome {
+        machine::corrupt()
+    }
 
     fn test(_: &Arguments<'_>, _: &C::At<'_>, _: &Input<'_>) -> Fallible<bool> {
         machine::corrupt()
@@ -115,6 +146,28 @@ macro_rules! __leaf {
                 if call.written.value.is_some() { call.keep(outcome) } else { __rt::discard(<$leaf>::sift(outcome)) }
             }
 
+            #[inline(always)]
+            fn act_literally(
+                literals: &__load::Literals,
+                slots: __rt::Slots<'_, <$leaf as __rt::Leaf>::State, <$leaf as __rt::Leaf>::Memory>,
+                cx: &mut <$context as $crate::Context>::At<'_>,
+            ) -> __rt::Outcome {
+                let mut slots = __load::with_generics(slots);
+                let outcome = match <$leaf>::resume(cx, &mut slots) {
+                    __rt::Some(outcome) => outcome,
+                    __rt::None => match <$leaf>::read_arguments(&__load::Arguments::Literal(literals), cx) {
+                        __rt::Ok(arguments) => {
+                            let children =
+                                &mut __load::AnyChildren::<<$context as $crate::Context>::At<'_>>(__rt::None);
+                            <$leaf>::call_with(arguments, cx, children, slots)
+                        }
+                        _ => __rt::corrupt(),
+                    },
+                };
+                __rt::discard(<$leaf>::sift(outcome))
+            }
+
+            #[inline(always)]
             fn test(
                 arguments: &__load::Arguments<'_>,
                 cx: &<$context as $crate::Context>::At<'_>,
@@ -199,7 +252,14 @@ impl<C: Context> ErasedLeaf<C> {
         Self {
             holder: || Box::new(Held::<E, C> { state: None, memory: Blank::BLANK }),
             once: |call, cx| E::act(call, &mut Default::default(), &mut { Blank::BLANK }, cx, None),
-            test: E::test,
+            test: TestLeaf {
+                written: E::test,
+                literally: |literals, cx, input| match E::test(&Arguments::Literal(literals), cx, input) {
+                    Ok(true) => Verdict::Holds,
+                    Ok(false) => Verdict::DoesNot,
+                    Err(error) => Verdict::Erred(error),
+                },
+            },
             signals: E::signals,
             stamps: size_of::<<E::Leaf as Leaf>::Stamps>() / size_of::<Stamp>(),
             has_memory: size_of::<Memory<E, C>>() > 0,
@@ -222,6 +282,11 @@ impl<C: Context> Callee<C> {
 /// The `#[state]` and `#[memory]` of a leaf. Those in one region that have no memory share it.
 pub trait Holder<C: Context>: Keeps + Send + Sync {
     fn act<'c>(&mut self, call: Call<'_>, cx: &mut C::At<'c>, children: Lent<'_, C::At<'c>>) -> Outcome;
+
+    fn act_literally(&mut self, _: &Literals, _: &mut C::At<'_>, _: &Input<'_>, _enters: bool) -> Outcome {
+        machine::corrupt()
+    }
+
     fn wake(&self) -> Wake;
     fn drop_state(&mut self);
     fn drop_memory(&mut self);
@@ -238,6 +303,15 @@ impl<E: Entry<C>, C: Context> Holder<C> for Held<E, C> {
             self.state = None;
         }
         E::act(call, self.state.get_or_insert_default(), &mut self.memory, cx, children)
+    }
+
+    fn act_literally(&mut self, literals: &Literals, cx: &mut C::At<'_>, input: &Input<'_>, enters: bool) -> Outcome {
+        let why = if enters { Why::Enter } else { Why::Resume };
+        if enters {
+            self.state = None;
+        }
+        let (state, memory) = (self.state.get_or_insert_default(), &mut self.memory);
+        E::act_literally(literals, Slots { state, memory, input, why, generics: PhantomData }, cx)
     }
 
     fn wake(&self) -> Wake {

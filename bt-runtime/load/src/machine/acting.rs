@@ -1,11 +1,12 @@
 //! The interpreter of the routines that change state and call the user's code.
 
-use super::code::{Code, Instruction, Label, Number, Op, way};
+use super::code::{Code, Instruction, Label, Number, Op, reply_at, way};
 use super::host::Bridge;
+use super::quick::Quick;
 use super::root::Outermost;
 use super::store::{Cell, Store};
-use crate::expressions::{Arguments, Scope};
-use crate::library::Asked;
+use crate::expressions::Scope;
+use crate::library::{Asked, Verdict};
 use crate::types::Context;
 use bt_compiler::ir::{Event, Flag, Request};
 use bt_core::Time;
@@ -25,8 +26,11 @@ pub struct Locals {
     pub registers: [u64; 2],
     pub argument: u32,
     /// The instruction that called the user's code last.
-    calling: Option<Label>,
+    calling: Label,
 }
+
+/// An `Option` would take a second store for each call.
+const NO_CALL: Label = Label::MAX;
 
 impl<'a, 'h, 'f, 'c, C: Context> Acting<'a, 'h, 'f, 'c, C> {
     #[inline]
@@ -40,37 +44,35 @@ impl<'a, 'h, 'f, 'c, C: Context> Acting<'a, 'h, 'f, 'c, C> {
         Self { code, instructions: &code.routines(host.is_traced).instructions, store, cx, host, frame }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn answer(&mut self, request: Request, argument: u32) -> Reply {
-        match self.code.routines(self.host.is_traced).entries[request as usize] {
-            Some(start) => self.call(start, argument),
-            None if request == Request::Opens => Reply::Success,
-            None => Reply::Failure,
-        }
+        let entry = &self.code.routines(self.host.is_traced).entries[request as usize];
+        self.call(if self.frame.modes.again | self.host.resumes { entry.any } else { entry.usual }, argument)
     }
 
     /// Runs a routine, and after each error enters it again where the instruction that erred says.
-    #[inline]
+    #[inline(never)]
     pub fn call(&mut self, mut at: Label, argument: u32) -> Reply {
-        let mut locals = Locals { registers: [0; 2], argument, calling: None };
+        let mut locals = Locals { registers: [0; 2], argument, calling: NO_CALL };
         loop {
             let trouble = match machine::catch(|| self.run(at, &mut locals)) {
                 Ok(Ok(reply)) => return reply,
                 Ok(Err(error)) => Ok(error),
                 Err(panic) => Err(panic),
             };
-            at = self.recover(trouble, locals.calling.take());
+            at = self.recover(trouble, std::mem::replace(&mut locals.calling, NO_CALL));
         }
     }
 
     #[cold]
-    fn recover(&mut self, trouble: Trouble, calling: Option<Label>) -> Label {
+    fn recover(&mut self, trouble: Trouble, calling: Label) -> Label {
+        let calling = self.instructions.get(calling as usize);
         let (instruction, trouble) = match (calling, trouble) {
             (_, Err(panic)) if calling.is_none() || Frame::is_unwinding(&panic) => machine::rethrow(panic),
-            (calling, trouble) => (&self.instructions[calling.unwrap_or_else(|| corrupt()) as usize], trouble),
+            (calling, trouble) => (calling.unwrap_or_else(|| corrupt()), trouble),
         };
-        let Instruction { op, to, node, blame } = instruction;
-        let region = match op {
+        let Instruction { op, to, node, blame, .. } = instruction;
+        let region = match &**op {
             Op::Leaf(leaf) => Some(leaf.region),
             Op::Inline(_, region) => Some(*region),
             _ => None,
@@ -109,55 +111,87 @@ impl<'a, 'h, 'f, 'c, C: Context> Acting<'a, 'h, 'f, 'c, C> {
         Scope::new(&self.code.tables.types, &self.store.values)
     }
 
-    /// The commonest instructions. The rest are kept out of this loop, so that it stays small.
-    #[inline(never)]
+    #[inline(always)]
     fn run(&mut self, mut at: Label, locals: &mut Locals) -> Fallible<Reply> {
         let instructions = self.instructions;
         loop {
-            let instruction @ Instruction { op, to, .. } = &instructions[at as usize];
-            let branch = |holds: bool| if holds { to[0] } else { to[1] };
-            at = match op {
-                Op::Return(reply) => return Ok(*reply),
-                Op::Within { mark, first, count } => branch(self.store.marks[*mark].wrapping_sub(*first) < *count),
-                Op::Switch(Number::Mark(mark), first, table) => {
-                    table.get(usize::from(self.store.marks[*mark]).wrapping_sub(*first)).copied().unwrap_or(to[0])
-                }
-                Op::SetMark(mark, value) => {
-                    self.store.marks[*mark] = *value;
-                    to[0]
-                }
-                Op::Fail => {
-                    self.frame.fail();
-                    to[0]
-                }
-                Op::TestLeaf(test, list) => {
-                    locals.calling = Some(at);
-                    branch(test(&Arguments { list, scope: &self.scope() }, self.cx, &self.frame.input)?)
-                }
-                Op::Leaf(leaf) => {
-                    locals.calling = Some(at);
-                    to[way(self.tick_leaf(leaf))]
-                }
-                Op::Mode(flag) => branch(self.mode(*flag)),
-                Op::Routine(start, argument) => {
-                    let argument = self.number(*argument, locals) as u32;
-                    to[way(self.call(*start, argument))]
-                }
-                _ => self.rarer(instruction, at, locals)?,
+            // Only what takes the whole of `self` leaves this inner loop, so the marks stay in registers.
+            let Store { marks, values, holders, .. } = &mut *self.store;
+            let marks = &mut **marks;
+            at = loop {
+                let Some(instruction @ Instruction { quick, to, table, .. }) = instructions.get(at as usize) else {
+                    return Ok(reply_at(at));
+                };
+                at = match quick {
+                    Quick::Within(gate) => either(gate.is_open(marks), to),
+                    Quick::Switch { mark, first } => {
+                        case(table, u32::from(marks[*mark as usize]).wrapping_sub(*first) as usize, to)
+                    }
+                    Quick::SetMark(mark, value) => {
+                        marks[*mark as usize] = *value;
+                        to[0]
+                    }
+                    Quick::Fail => {
+                        self.frame.fail();
+                        to[0]
+                    }
+                    Quick::Erred => either(self.frame.erred(), to),
+                    Quick::Set(register, value) => {
+                        locals.registers[usize::from(*register)] = *value;
+                        to[0]
+                    }
+                    Quick::TestLeaf(gate, test, literals) if gate.is_open(marks) => {
+                        locals.calling = at;
+                        match test(literals, self.cx, &self.frame.input) {
+                            Verdict::Holds => either(true, to),
+                            Verdict::DoesNot => either(false, to),
+                            Verdict::Erred(error) => return Err(error),
+                        }
+                    }
+                    Quick::Test(gate, test) if gate.is_open(marks) => {
+                        locals.calling = at;
+                        either(test.holds(&Scope::new(&self.code.tables.types, values), self.cx)?, to)
+                    }
+                    Quick::TestLeaf(..) | Quick::Test(..) => to[2],
+                    Quick::Act(leaf, literals) => {
+                        locals.calling = at;
+                        let enters = std::mem::replace(&mut marks[leaf.region], leaf.stop) != leaf.stop;
+                        let outcome = holders[leaf.holder].act_literally(literals, self.cx, &self.frame.input, enters);
+                        break by_reply(self.after_leaf(leaf, outcome), to);
+                    }
+                    Quick::Leaf(leaf) => {
+                        locals.calling = at;
+                        break by_reply(self.tick_leaf(leaf), to);
+                    }
+                    Quick::Routine(argument) => break by_reply(self.call(table[0], *argument), to),
+                    Quick::Subtree(subtree, asked) => {
+                        let subtree = &mut self.store.subtrees[*subtree as usize];
+                        break by_reply(subtree.serve(*asked, self.cx, self.host, self.frame), to);
+                    }
+                    Quick::Cell(cell, op) => break to[self.on_cell(*cell as usize, op, instruction.node, locals)],
+                    Quick::Compare(watch) => {
+                        locals.calling = at;
+                        break either(self.is_quiet(watch), to);
+                    }
+                    Quick::No => break self.rarer(instruction, at, locals)?,
+                };
             };
         }
     }
 
+    /// These are kept out of the loop, so that it stays small.
     #[inline(never)]
     fn rarer(&mut self, instruction: &Instruction<C>, at: Label, locals: &mut Locals) -> Fallible<Label> {
-        let Instruction { op, to, node, .. } = instruction;
-        let (branch, node) = (|holds: bool| Ok(if holds { to[0] } else { to[1] }), *node);
-        match op {
-            Op::Switch(value, first, table) => {
-                return Ok(table
-                    .get((self.number(*value, locals) as usize).wrapping_sub(*first))
-                    .copied()
-                    .unwrap_or(to[0]));
+        let Instruction { op, to, table, node, .. } = instruction;
+        let (branch, node) = (|holds| Ok(either(holds, to)), *node);
+        match &**op {
+            Op::Switch(value, first) => {
+                return Ok(case(table, (self.number(*value, locals) as usize).wrapping_sub(*first), to));
+            }
+            Op::Mode(flag) => return branch(self.mode(*flag)),
+            Op::Routine(argument) => {
+                let argument = self.number(*argument, locals) as u32;
+                return Ok(to[way(self.call(table[0], argument))]);
             }
             Op::Jump => {}
             Op::FillMarks(marks, value) => self.store.marks[marks.clone()].fill(*value),
@@ -175,14 +209,12 @@ impl<'a, 'h, 'f, 'c, C: Context> Acting<'a, 'h, 'f, 'c, C> {
                 (self.host.resumes, self.frame.modes.paused_for) =
                     (self.store.marks[*mark] != 0, paused_for.as_nanos());
             }
-            Op::Erred => return branch(self.frame.erred()),
             Op::HasEvent => return branch(self.frame.input.has_event()),
             Op::Full(value) => return branch(self.store.values[*value].get().is_some()),
             Op::TimeOut => self.frame.time_out(),
             Op::Propagate => self.frame.propagate(),
             Op::Set(register, value) => locals.registers[*register] = self.number(*value, locals),
             Op::Draw => locals.registers[0] = self.frame.draw_between(locals.registers[0], locals.registers[1]),
-            Op::Cell(cell, op) => return Ok(to[self.on_cell(*cell, op, node, locals)]),
             Op::Release(location) => self.dispose(node, |store, code| store.release(location, code)),
 
             Op::Vacate(region) => self.vacate(*region),
@@ -224,13 +256,14 @@ impl<'a, 'h, 'f, 'c, C: Context> Acting<'a, 'h, 'f, 'c, C> {
                 }
             }
             _ => {
-                locals.calling = Some(at);
-                return Ok(to[self.site(op, node, locals)?]);
+                locals.calling = at;
+                return Ok(to[self.site(instruction, locals)?]);
             }
         }
         Ok(to[0])
     }
 
+    #[inline]
     pub fn number(&mut self, number: Number, locals: &Locals) -> u64 {
         match number {
             Number::Literal(value) => value,
@@ -298,6 +331,30 @@ impl<'a, 'h, 'f, 'c, C: Context> Acting<'a, 'h, 'f, 'c, C> {
     fn trace_halt(&mut self, region: usize, stop: usize, top: u32) {
         machine::trace_halted(self.host, self.frame, self.code.innermost(region, stop), &self.code.parents, top);
     }
+}
+
+/// With a branch the processor can guess the next instruction. With a conditional move it would wait for the test.
+#[inline(always)]
+fn either(holds: bool, to: &[Label; 4]) -> Label {
+    if holds {
+        machine::cold();
+        return to[0];
+    }
+    to[1]
+}
+
+#[inline(always)]
+fn by_reply(reply: Reply, to: &[Label; 4]) -> Label {
+    if reply == Reply::Running {
+        return to[2];
+    }
+    machine::cold();
+    to[way(reply)]
+}
+
+#[inline(always)]
+fn case(table: &[Label], index: usize, to: &[Label; 4]) -> Label {
+    *table.get(index).unwrap_or(&to[0])
 }
 
 impl<C: Context> Code<C> {

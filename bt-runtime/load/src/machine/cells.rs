@@ -9,6 +9,7 @@ use bt_core::machine::{self, Absent, Reply, Shift, corrupt};
 
 impl<C: Context> Acting<'_, '_, '_, '_, C> {
     /// Gives the way on.
+    #[inline(never)]
     pub fn on_cell(&mut self, index: Index, op: &CellOp, node: u32, locals: &Locals) -> usize {
         use CellOp as Do;
         let number = match op {

@@ -1,8 +1,9 @@
 //! A tree as it is run: the compiler's IR, with names resolved and constants folded. Agents share it.
 
+use super::quick::Quick;
 use super::store::{Blueprint, Location};
-use crate::expressions::{Condition, Expr, Let, Pattern, Sources};
-use crate::library::{Call, Signature, TestLeaf, Use};
+use crate::expressions::{Condition, Expr, Let, Literals, Pattern, Sources};
+use crate::library::{Call, Signature, Use};
 use crate::snapshot::Description;
 use crate::translate::Metadata;
 use crate::types::{Context, Ty, Types};
@@ -13,7 +14,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-/// An instruction's place among those of its tree.
+/// An instruction's place among those of its tree, or an [`ending`].
 pub type Label = u32;
 /// A place in one of a [`Store`](super::store::Store)'s lists.
 pub type Index = usize;
@@ -49,9 +50,16 @@ pub struct Tables {
 pub struct Routines<C: Context> {
     pub instructions: Vec<Instruction<C>>,
     /// Where the answer to each [`Request`] starts.
-    pub entries: [Option<Label>; Request::Disarm as usize + 1],
+    pub entries: [Entry; Request::Disarm as usize + 1],
     /// Where the halt of each region starts, if an edit can leave it one to do.
     pub halts: Vec<Option<Label>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Entry {
+    pub any: Label,
+    /// For a call that is neither a repeat nor inside a `sequence(resume)`.
+    pub usual: Label,
 }
 
 pub struct Region {
@@ -103,6 +111,8 @@ pub struct Leaf {
     pub traits: Traits,
     pub needs_vacating: bool,
     pub lending: Option<Lending>,
+    /// Its arguments, if they are literals and it has no children, and nothing takes its value.
+    pub literals: Option<Literals>,
 }
 
 /// A control node's children borrow the whole state, so its arguments see clones of the bindings.
@@ -154,10 +164,13 @@ pub enum ItemSource {
 }
 
 pub struct Instruction<C: Context> {
-    pub op: Op<C>,
+    pub quick: Quick<C>,
+    pub op: Arc<Op<C>>,
     /// What comes next. After a test, the first if it holds and the second if not. After a call, by the reply. The
     /// last after an error.
     pub to: [Label; 4],
+    /// The cases of a switch, or the routines that it calls.
+    pub table: Box<[Label]>,
     /// The node that an error in it belongs to, and what that means for the node.
     pub node: u32,
     pub blame: Blame,
@@ -171,6 +184,21 @@ pub fn way(reply: Reply) -> usize {
         Reply::Success => 0,
         Reply::Failure => 1,
         Reply::Neither => 3,
+    }
+}
+
+/// The label that returns a reply. It is past all instructions, so the check of their bounds finds it.
+pub fn ending(reply: Reply) -> Label {
+    Label::MAX - 3 + reply as Label
+}
+
+#[inline(always)]
+pub fn reply_at(ending: Label) -> Reply {
+    match ending % 4 {
+        0 => Reply::Running,
+        1 => Reply::Success,
+        2 => Reply::Failure,
+        _ => Reply::Neither,
     }
 }
 
@@ -189,10 +217,16 @@ pub enum Number {
 }
 
 /// Those that have no comment are the compiler's of the same names.
+#[repr(u8)]
 pub enum Op<C: Context> {
-    /// None is left once the routines are translated, unless it is in a circle of them.
+    /// Hardly any is left once the routines are translated.
     Jump,
+    /// None is left of these four. The flags are those of routines.
     Return(Reply),
+    Flag(usize),
+    SetFlag(usize, bool),
+    ClearFlags(Range<usize>),
+
     /// Tests a mark: a counter, an arming, a stage, a bit or a routine's flag.
     Within {
         mark: Index,
@@ -202,7 +236,7 @@ pub enum Op<C: Context> {
     SetMark(Index, u16),
     FillMarks(Range<Index>, u16),
     /// Goes by the table, which starts at this value. Past its ends, to the first way.
-    Switch(Number, usize, Box<[Label]>),
+    Switch(Number, usize),
     /// Tests a flag of the frame.
     Mode(Flag),
     SetMode(Flag, bool),
@@ -229,12 +263,12 @@ pub enum Op<C: Context> {
     Cell(Index, CellOp),
     Release(Location),
 
-    Routine(Label, Number),
+    Routine(Number),
     Leaf(Arc<Leaf>),
     /// Evaluates a leaf that is a condition.
     AskLeaf(Arc<Leaf>),
-    /// With the routines that step, halt, ask and forget a child, and the one that gives its status.
-    Control(Arc<Leaf>, Box<[Label; 5]>),
+    /// Its table has the routines that step, halt, ask and forget a child, and the one that gives its status.
+    Control(Arc<Leaf>),
     Vacate(Index),
     StepBack(Index),
     OnHalt(Index),
@@ -250,8 +284,6 @@ pub enum Op<C: Context> {
     TakeValue(Index, Index),
     Gather(Index, Box<Gathering>),
 
-    /// A condition that is one leaf.
-    TestLeaf(TestLeaf<C>, Arc<[Expr]>),
     Test(Arc<Condition<C>>),
     Bind(Arc<Let<C>>, Index),
     When(Arc<Expr>),
@@ -280,7 +312,7 @@ pub enum Op<C: Context> {
     WakeAt(Index),
     WakeLoop(Option<Index>, Wake),
     WakeStop(Index),
-    WakeChildren(Box<[Label]>),
+    WakeChildren,
     WakeSignals(Watch<C>),
 
     Trace(Event),
@@ -306,6 +338,8 @@ pub enum Gathering {
 }
 
 /// The compiler's `Update`s and `Query`s on the runtime's types.
+#[derive(Clone)]
+#[repr(u8)]
 pub enum CellOp {
     Store(Number),
     StartTimer(Number),

@@ -136,7 +136,7 @@ impl<C: Context> Instance<C> {
 impl<C: Context> Subtree<C> for Instance<C> {
     fn prepare(&mut self, arguments: Option<&Arguments<'_>>, cx: &dyn Fields) -> Fallible<()> {
         self.drop_prepared();
-        let Some(Arguments { list, scope }) = arguments else { return Ok(()) };
+        let Some((list, scope)) = arguments.map(Arguments::written) else { return Ok(()) };
         list.iter().zip(&mut self.prepared).try_for_each(|(argument, slot)| argument.write(scope, cx, &mut **slot))
     }
 

@@ -40,10 +40,20 @@ impl<'a, C: Context> Acting<'a, '_, '_, '_, C> {
         }
     }
 
-    #[inline(always)]
+    #[inline(never)]
     pub fn tick_leaf(&mut self, leaf: &Leaf) -> Reply {
         let why = self.arrive(leaf);
-        let outcome = self.call_leaf(leaf, why);
+        let outcome = match &leaf.literals {
+            Some(literals) => {
+                self.store.holders[leaf.holder].act_literally(literals, self.cx, &self.frame.input, why == Why::Enter)
+            }
+            None => self.call_leaf(leaf, why),
+        };
+        self.after_leaf(leaf, outcome)
+    }
+
+    #[inline(always)]
+    pub fn after_leaf(&mut self, leaf: &Leaf, outcome: Outcome) -> Reply {
         self.host.trace(leaf.written.node, Probe::Returns);
         let reply = self.conclude(Some(outcome), leaf.written.node);
         if reply != Reply::Running {
@@ -61,7 +71,7 @@ impl<'a, C: Context> Acting<'a, '_, '_, '_, C> {
         machine::conclude::<Outermost<C>, _, _>(outcome, node, self.cx, self.host, self.frame)
     }
 
-    pub fn tick_control(&mut self, leaf: &Leaf, routines: &[Label; 5]) -> Reply {
+    pub fn tick_control(&mut self, leaf: &Leaf, routines: &[Label]) -> Reply {
         let (why, code, node) = (self.arrive(leaf), self.code, leaf.written.node);
         let Some(lending) = &leaf.lending else { corrupt() };
         let Cell::Values(clones) = &mut self.store.cells[lending.cell] else { corrupt() };
@@ -119,6 +129,7 @@ impl<'a, C: Context> Acting<'a, '_, '_, '_, C> {
         machine::cut_short::<Outermost<C>, _, _>(node, self.cx, self.host, self.frame)
     }
 
+    #[inline(never)]
     pub fn vacate(&mut self, region: Index) {
         self.call_hook(region, Why::Exit);
         self.dispose(self.stop(region).node, |store, code| store.leave(region, code));
@@ -145,7 +156,7 @@ pub struct Children<'a, C: Context> {
     code: &'a Code<C>,
     instructions: &'a [Instruction<C>],
     store: &'a mut Store<C>,
-    routines: &'a [Label; 5],
+    routines: &'a [Label],
 }
 
 impl<'h, 'c, C: Context> Brood<C::At<'c>, Bridge<'h, C::At<'c>>> for Children<'_, C> {

@@ -6,6 +6,7 @@ pub mod code;
 mod host;
 mod instance;
 mod leaves;
+pub mod quick;
 mod ranking;
 mod reading;
 mod renewal;

@@ -1,6 +1,6 @@
 //! The routines that change nothing: those that say when to wake, and how a region stands.
 
-use super::code::{CellOp, Code, Holds, Instruction, Label, Number, Op, way};
+use super::code::{CellOp, Code, Holds, Instruction, Label, Number, Op, reply_at, way};
 use super::store::{Cell, Store};
 use crate::expressions::Scope;
 use crate::types::Context;
@@ -18,8 +18,7 @@ type Waking<'a, Cx> = Option<(&'a Cx, &'a mut Schedule)>;
 
 impl<C: Context> Reading<'_, C> {
     pub fn answer(&self, request: Request, mut waking: Waking<'_, C::At<'_>>) -> Reply {
-        let Some(start) = self.code.plain.entries[request as usize] else { return Reply::Failure };
-        self.run(&self.code.plain.instructions, start, 0, &mut waking)
+        self.run(&self.code.plain.instructions, self.code.plain.entries[request as usize].any, 0, &mut waking)
     }
 
     pub fn run(
@@ -36,33 +35,39 @@ impl<C: Context> Reading<'_, C> {
             Number::Mark(mark) => store.marks[mark].into(),
             _ => corrupt(),
         };
-        loop {
-            let Instruction { op, to, .. } = &instructions[at as usize];
-            let way = match op {
-                Op::Return(reply) => return *reply,
-                Op::Switch(value, first, table) => {
+        while let Some(instruction @ Instruction { op, to, table, .. }) = instructions.get(at as usize) {
+            let way = match &**op {
+                Op::Switch(value, first) => {
                     at = table.get(number(*value).wrapping_sub(*first)).copied().unwrap_or(to[0]);
                     continue;
                 }
                 Op::Within { mark, first, count } => (store.marks[*mark].wrapping_sub(*first) >= *count).into(),
                 Op::Full(value) => store.values[*value].get().is_none().into(),
                 Op::Cell(cell, op) => store.cells[*cell].read(op),
-                Op::Routine(start, given) => way(self.run(instructions, *start, number(*given) as u32, waking)),
+                Op::Routine(given) => way(self.run(instructions, table[0], number(*given) as u32, waking)),
                 Op::Subtree(subtree, Request::Protection, ..) => way(store.subtrees[*subtree].protection()),
                 Op::Jump => 0,
                 _ => {
                     let Some((cx, schedule)) = waking else { corrupt() };
-                    self.wake(instructions, op, cx, schedule);
+                    self.wake(instructions, instruction, cx, schedule);
                     0
                 }
             };
             at = to[way];
         }
+        reply_at(at)
     }
 
-    fn wake(&self, instructions: &[Instruction<C>], op: &Op<C>, cx: &C::At<'_>, schedule: &mut Schedule) {
+    #[inline(never)]
+    fn wake(
+        &self,
+        instructions: &[Instruction<C>],
+        instruction: &Instruction<C>,
+        cx: &C::At<'_>,
+        schedule: &mut Schedule,
+    ) {
         let (code, store) = (self.code, self.store);
-        match op {
+        match &*instruction.op {
             Op::Wake(wake) => schedule.add(*wake),
             Op::WakeAt(cell) => schedule.add(store.cells[*cell].wake(Wake::Idle)),
             Op::WakeLoop(pause, unpaced) => {
@@ -76,9 +81,9 @@ impl<C: Context> Reading<'_, C> {
                     _ => Wake::Idle,
                 });
             }
-            Op::WakeChildren(routines) => schedule.add_lent(|schedule| {
+            Op::WakeChildren => schedule.add_lent(|schedule| {
                 let waking = &mut Some((cx, schedule));
-                routines.iter().for_each(|&start| _ = self.run(instructions, start, 0, waking));
+                instruction.table.iter().for_each(|&start| _ = self.run(instructions, start, 0, waking));
             }),
             Op::WakeSignals(watch) => {
                 let (scope, seen) = (Scope::new(&code.tables.types, &store.values), &store.stamps[watch.first..]);

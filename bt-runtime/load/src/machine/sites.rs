@@ -1,7 +1,7 @@
 //! The instructions that evaluate a file's expressions, and those that move values.
 
 use super::acting::{Acting, Locals};
-use super::code::{Arms, Dismantling, Gathering, Index, ItemSource, Making, Op, Watch, way};
+use super::code::{Arms, Dismantling, Gathering, Index, Instruction, ItemSource, Making, Op, Watch, way};
 use super::store::{Cell, Items, Store};
 use crate::expressions::{Arguments, Expr, Kind, Scope};
 use crate::types::slot::{Slot, Stored, held, known};
@@ -14,11 +14,11 @@ type Moved = Vec<std::cell::Cell<Option<Stored>>>;
 
 impl<C: Context> Acting<'_, '_, '_, '_, C> {
     /// Gives the way on.
-    pub fn site(&mut self, op: &Op<C>, node: u32, locals: &mut Locals) -> Fallible<usize> {
+    pub fn site(&mut self, instruction: &Instruction<C>, locals: &mut Locals) -> Fallible<usize> {
+        let &Instruction { ref op, ref table, node, .. } = instruction;
         let (types, branch) = (&*self.code.tables.types, |holds: bool| Ok((!holds).into()));
-        match op {
+        match &**op {
             Op::Test(condition) => return branch(condition.holds(&self.scope(), self.cx, &self.frame.input)?),
-            Op::Compare(watch) => return branch(self.is_quiet(watch)),
             Op::When(test) => {
                 return branch(test.holds(&Scope { subject: &self.frame.failure(), ..self.scope() }, self.cx)?);
             }
@@ -32,7 +32,7 @@ impl<C: Context> Acting<'_, '_, '_, '_, C> {
                 });
             }
             Op::AskLeaf(leaf) => return machine::replied(self.call_leaf(leaf, Why::Ask)).map(way),
-            Op::Control(leaf, routines) => return Ok(way(self.tick_control(leaf, routines))),
+            Op::Control(leaf) => return Ok(way(self.tick_control(leaf, table))),
             Op::Measure(value, register) => {
                 locals.registers[*register] = match value.scalar(&self.scope(), self.cx)? {
                     Scalar::Duration(length) => machine::Length(length).nanos(),
@@ -50,16 +50,15 @@ impl<C: Context> Acting<'_, '_, '_, '_, C> {
             Op::Prepare(subtree, list) => {
                 let scope = &Scope::new(types, &self.store.values);
                 self.store.subtrees[*subtree]
-                    .prepare(list.as_ref().map(|list| Arguments { list, scope }).as_ref(), self.cx)?;
+                    .prepare(list.as_ref().map(|list| Arguments::Written(list, scope)).as_ref(), self.cx)?;
             }
             Op::StartItems(source, cell) => self.store.cells[*cell] = Cell::Items(Some(Box::new(self.items(source)?))),
             Op::NextItem { items, item } => return branch(self.next_item(*items, *item)),
             Op::Rank(ranks, cell, how) => {
                 let (scope, cx) = (Scope::new(types, &self.store.values), &*self.cx);
-                let float = |rank| if let Scalar::Float(rank) = rank { rank } else { corrupt() };
                 let Cell::Ranking(ranking) = &mut self.store.cells[*cell] else { corrupt() };
                 ranking.rank(
-                    &mut ranks.iter().map(|rank| rank.scalar(&scope, cx).map(float)),
+                    &mut ranks.iter().map(|rank| rank.float(&scope, cx)),
                     *how,
                     locals.registers,
                     self.frame,
@@ -129,9 +128,7 @@ impl<C: Context> Acting<'_, '_, '_, '_, C> {
 
     fn items(&self, source: &ItemSource) -> Fallible<Items> {
         let (scope, types) = (self.scope(), &*self.code.tables.types);
-        let integer = |end: &Expr| {
-            end.scalar(&scope, self.cx).map(|end| if let Scalar::Integer(end) = end { end } else { corrupt() })
-        };
+        let integer = |end: &Expr| end.integer(&scope, self.cx);
         match source {
             ItemSource::Range { start, end, is_inclusive } => {
                 let (ty, start, end) =
@@ -190,6 +187,7 @@ impl<C: Context> Acting<'_, '_, '_, '_, C> {
         watch.sources.read(&scope, self.cx, waker, |index, signal| each(&mut stamps[watch.first + index], signal));
     }
 
+    #[inline(never)]
     pub fn is_quiet(&mut self, watch: &Watch<C>) -> bool {
         let mut is_quiet = watch.sources.is_complete;
         self.read_signals(watch, |seen, signal| is_quiet &= seen.is_quiet(signal));
@@ -234,7 +232,7 @@ pub fn assemble(ty: Ty, variant: usize, parts: Vec<(Ty, Stored)>, types: &Types)
     let (list, moved): (Vec<_>, Moved) =
         numbered.map(|(index, (ty, part))| (Expr { ty, kind: Kind::Moved(index) }, Some(part).into())).unzip();
     let (mut whole, scope) = (types.stored(ty), &Scope { moved: &moved, ..Scope::new(types, &[]) });
-    (types.structure(ty).build)(variant, &Arguments { list: &list, scope }, &(), &mut *whole)
+    (types.structure(ty).build)(variant, &Arguments::Written(&list, scope), &(), &mut *whole)
         .unwrap_or_else(|_| corrupt());
     whole
 }

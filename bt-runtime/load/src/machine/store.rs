@@ -23,6 +23,7 @@ pub struct Store<C: Context> {
     pub subtrees: Box<[Box<dyn Subtree<C>>]>,
 }
 
+#[repr(u8)]
 pub enum Cell {
     Time(Time),
     Count(u64),
@@ -134,6 +135,7 @@ impl<C: Context> Store<C> {
             Location::Mark(mark, blank) => self.marks[mark] = blank,
             Location::Cell(index) => match &mut self.cells[index] {
                 Cell::Ranking(ranking) => ranking.clear(),
+                Cell::Error(error) => *error = None,
                 cell => drop(std::mem::replace(cell, Cell::new(&code.blueprint.cells[index], code))),
             },
             Location::Stamps(ref stamps) => self.stamps[stamps.clone()].fill(Blank::BLANK),

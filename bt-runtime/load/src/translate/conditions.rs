@@ -67,9 +67,9 @@ impl<C: Context> Translator<'_, '_, '_, C> {
 
     pub fn condition(&mut self, cond: &Cond) -> Checked<Condition<C>> {
         Ok(match cond {
-            Cond::Not(inner) => Condition::Not(Box::new(self.condition(inner)?)),
-            Cond::All(parts) => Condition::All(all(parts.iter().map(|part| self.condition(part)))?),
-            Cond::Any(parts) => Condition::Any(all(parts.iter().map(|part| self.condition(part)))?),
+            Cond::Not(inner) => Condition::Not(Arc::new(self.condition(inner)?)),
+            Cond::All(parts) => Condition::All(all(parts.iter().map(|part| self.condition(part).map(Arc::new)))?),
+            Cond::Any(parts) => Condition::Any(all(parts.iter().map(|part| self.condition(part).map(Arc::new)))?),
             Cond::Rust(test) => Condition::Plain(self.checker.value_of(test, Some(Ty::BOOL))?),
             Cond::Let(test) => Condition::Let(Box::new(self.let_condition(test)?)),
             Cond::Leaf(call) => {

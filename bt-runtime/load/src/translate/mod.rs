@@ -3,12 +3,14 @@
 mod callees;
 mod conditions;
 mod fields;
+mod liveness;
 mod metadata;
 mod routines;
 mod saved;
 mod sites;
 mod threading;
 mod tree;
+mod versions;
 
 pub use metadata::Metadata;
 

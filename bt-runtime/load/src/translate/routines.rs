@@ -5,19 +5,20 @@
 use super::fields::push;
 use super::sites::Ready;
 use super::tree::Translator;
-use crate::expressions::Condition;
+use crate::expressions::{Condition, Kind};
 use crate::machine::code::{
-    CellOp, Gathering, Index, Instruction, Label, Leaf, Number, Op, Ranked, Region, Routines, Watch,
+    CellOp, Entry, Gathering, Index, Instruction, Label, Leaf, Number, Op, Ranked, Region, Routines, Watch,
 };
+use crate::machine::quick::{self, Quick};
 use crate::machine::store::{Location, NewCell};
-use crate::types::Context;
+use crate::types::{Context, Scalar};
 use crate::typing::{Checked, Reported};
 use bt_compiler::ir::{
     self, ChildRequest, Exit, Fact, FieldId, Flag, NodeId, Operand, Part, Query, Request, RoutineId, SiteId, Target,
     Test, Update, Usage,
 };
 use bt_core::Wake;
-use bt_core::machine::{Aim, Arming, Blame, Halter, Reply};
+use bt_core::machine::{Aim, Arming, Blame, Halter, Length, Reply};
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
@@ -29,8 +30,9 @@ struct Writer<'w, 't, 'a, 'k, C: Context> {
     instructions: Vec<Instruction<C>>,
     /// Each routine's first instruction.
     starts: BTreeMap<RoutineId, Label>,
-    /// The marks of the flags of the routine being translated start here.
-    flags: Index,
+    /// The numbers of the flags of the routine being translated.
+    flags: Range<usize>,
+    jump: Arc<Op<C>>,
 }
 
 pub fn translate<C: Context>(
@@ -39,19 +41,23 @@ pub fn translate<C: Context>(
     is_traced: bool,
 ) -> Checked<Routines<C>> {
     let program = tree.program;
-    let mut writer = Writer { tree, regions, is_traced, instructions: Vec::new(), starts: BTreeMap::new(), flags: 0 };
+    let (instructions, starts, flags) = Default::default();
+    let mut writer = Writer { tree, regions, is_traced, instructions, starts, flags, jump: Arc::new(Op::Jump) };
     writer.starts = program.routines.keys().map(|&id| (id, writer.then(Op::Jump, 0))).collect();
     for (id, routine) in &program.routines {
         writer.instructions[writer.starts[id] as usize].to = [writer.routine(routine)?; 4];
     }
     let halt = |region| writer.starts.get(&RoutineId::Halt(region)).copied().filter(|_| writer.tree.renews());
     let halts = writer.tree.layout.regions().map(halt).collect();
-    let mut routines = Routines { instructions: writer.instructions, entries: Default::default(), halts };
-    program
-        .entries
-        .iter()
-        .for_each(|(&request, routine)| routines.entries[request as usize] = Some(writer.starts[routine]));
+    let [fails, succeeds] = [Reply::Failure, Reply::Success].map(|reply| writer.reply(reply));
+    let mut entries = [fails; Request::Disarm as usize + 1];
+    entries[Request::Opens as usize] = succeeds;
+    program.entries.iter().for_each(|(&request, routine)| entries[request as usize] = writer.starts[routine]);
+    let entries = entries.map(|start| Entry { any: start, usual: start });
+    let mut routines = Routines { instructions: writer.instructions, entries, halts };
     super::threading::tidy(&mut routines);
+    super::versions::specialise(&mut routines, writer.flags.end, &mut writer.tree.blueprint.marks);
+    quick::choose(&mut routines.instructions);
     Ok(routines)
 }
 
@@ -78,7 +84,14 @@ fn arming(arming: ir::Arming) -> u16 {
 
 impl<'a, C: Context> Writer<'_, '_, 'a, '_, C> {
     fn add(&mut self, op: Op<C>, to: [Label; 4], node: NodeId, blame: Blame) -> Label {
-        push(&mut self.instructions, Instruction { op, to, node: node.0 as u32, blame }) as Label
+        let op = if let Op::Jump = op { Arc::clone(&self.jump) } else { Arc::new(op) };
+        let instruction = Instruction { quick: Quick::No, op, to, table: Box::default(), node: node.0 as u32, blame };
+        push(&mut self.instructions, instruction) as Label
+    }
+
+    fn with_table(&mut self, label: Label, table: impl Into<Box<[Label]>>) -> Label {
+        self.instructions[label as usize].table = table.into();
+        label
     }
 
     fn then_at(&mut self, node: NodeId, op: Op<C>, next: Label) -> Label {
@@ -87,6 +100,10 @@ impl<'a, C: Context> Writer<'_, '_, 'a, '_, C> {
 
     fn then(&mut self, op: Op<C>, next: Label) -> Label {
         self.then_at(NodeId::ROOT, op, next)
+    }
+
+    fn reply(&mut self, reply: Reply) -> Label {
+        self.then(Op::Return(reply), self.instructions.len() as Label)
     }
 
     fn branch(&mut self, op: Op<C>, yes: Label, no: Label) -> Label {
@@ -129,8 +146,8 @@ impl<'a, C: Context> Writer<'_, '_, 'a, '_, C> {
     }
 
     fn routine(&mut self, routine: &ir::Routine<'a>) -> Checked<Label> {
-        self.flags = self.tree.blueprint.marks.len();
-        self.tree.blueprint.marks.resize(self.flags + routine.flags, 0);
+        let flags = self.flags.end..self.flags.end + routine.flags;
+        self.flags = flags.clone();
         let first = self.instructions.len() as Label;
         routine.blocks.iter().for_each(|_| _ = self.then(Op::Jump, 0));
         for (label, block) in (first..).zip(&routine.blocks) {
@@ -139,11 +156,7 @@ impl<'a, C: Context> Writer<'_, '_, 'a, '_, C> {
                 block.operations.iter().rev().try_fold(exit, |next, operation| self.operation(operation, next))?;
             self.instructions[label as usize].to = [start; 4];
         }
-        Ok(if routine.flags == 0 {
-            first
-        } else {
-            self.then(Op::FillMarks(self.flags..self.flags + routine.flags, 0), first)
-        })
+        Ok(self.then(Op::ClearFlags(flags), first))
     }
 
     fn exit(&mut self, exit: &Exit<Label>) -> Checked<Label> {
@@ -167,9 +180,7 @@ impl<'a, C: Context> Writer<'_, '_, 'a, '_, C> {
                 *erred,
             ),
             Exit::Return(reply) => {
-                let reply = [Reply::Success, Reply::Failure, Reply::Running, Reply::Neither][*reply as usize];
-                let label = self.instructions.len() as Label;
-                Ok(self.then(Op::Return(reply), label))
+                Ok(self.reply([Reply::Success, Reply::Failure, Reply::Running, Reply::Neither][*reply as usize]))
             }
         }
     }
@@ -187,7 +198,8 @@ impl<'a, C: Context> Writer<'_, '_, 'a, '_, C> {
         for (values, to) in ranges.iter().rev().filter(|(values, _)| !values.is_empty()) {
             table[values.start - first..values.end.min(END) - first].fill(*to);
         }
-        Ok(self.then(Op::Switch(value, first, table.into()), otherwise))
+        let switch = self.then(Op::Switch(value, first), otherwise);
+        Ok(self.with_table(switch, table))
     }
 
     fn number(&self, operand: Operand) -> Checked<Number> {
@@ -195,7 +207,8 @@ impl<'a, C: Context> Writer<'_, '_, 'a, '_, C> {
             Operand::Literal(value) => Number::Literal(value),
             Operand::Number(number) => Number::Register(number as usize),
             Operand::Argument => Number::Argument,
-            Operand::Flag(Flag::Local(flag)) => Number::Mark(self.flags + flag),
+            // Only a call is given one, and it tests that.
+            Operand::Flag(Flag::Local(_)) => return Err(Reported),
             Operand::Flag(flag) => Number::Mode(flag),
             Operand::Counter(region) => Number::Mark(self.tree.regions[&region]),
             Operand::Period(field) => Number::Period(self.index(field)?),
@@ -231,7 +244,7 @@ impl<'a, C: Context> Writer<'_, '_, 'a, '_, C> {
             Test::All(tests) => tests.iter().rev().try_fold(yes, |rest, test| self.test(test, rest, no))?,
             Test::Any(tests) => tests.iter().rev().try_fold(no, |rest, test| self.test(test, yes, rest))?,
             Test::Fact(fact) => self.fact(*fact)?.map_or_else(|| self.branch(Op::Resumes, yes, no), known),
-            Test::Flag(Flag::Local(flag)) => self.is(self.flags + flag, 1, yes, no),
+            Test::Flag(Flag::Local(flag)) => self.branch(Op::Flag(self.flags.start + flag), yes, no),
             Test::Flag(flag) => self.branch(Op::Mode(*flag), yes, no),
             Test::Within(operand, values) => self.switch(*operand, &[(values.clone(), yes)], no)?,
             Test::Is(field, query) => self.query(*field, query, yes, no)?,
@@ -306,13 +319,9 @@ impl<'a, C: Context> Writer<'_, '_, 'a, '_, C> {
     }
 
     fn set_flag(&mut self, flag: Flag, value: &Test, next: Label) -> Checked<Label> {
-        let flags = self.flags;
+        let flags = self.flags.start;
         let op = |holds: bool| {
-            if let Flag::Local(index) = flag {
-                Op::SetMark(flags + index, holds.into())
-            } else {
-                Op::SetMode(flag, holds)
-            }
+            if let Flag::Local(index) = flag { Op::SetFlag(flags + index, holds) } else { Op::SetMode(flag, holds) }
         };
         self.by_test(value, NodeId::ROOT, op, next)
     }
@@ -320,9 +329,9 @@ impl<'a, C: Context> Writer<'_, '_, 'a, '_, C> {
     fn call(&mut self, call: &ir::Call, mut to: [Label; 4]) -> Checked<Label> {
         let blueprint = &mut self.tree.blueprint;
         let changed = call.modes.iter().filter(|(flag, _)| !matches!(flag, Flag::EventUsed | Flag::EventRead));
-        let modes: Vec<_> = changed
-            .map(|(flag, value)| (*flag, value, Flag::Local(push(&mut blueprint.marks, 0) - self.flags)))
-            .collect();
+        let modes: Vec<_> =
+            changed.zip(self.flags.len()..).map(|((flag, value), kept)| (*flag, value, Flag::Local(kept))).collect();
+        self.flags.end += modes.len();
         let resumable = call.resumable_since.map(|since| {
             (since, push(&mut blueprint.marks, 0), push(&mut blueprint.cells, NewCell::For(Part::Period)))
         });
@@ -337,7 +346,12 @@ impl<'a, C: Context> Writer<'_, '_, 'a, '_, C> {
                 }
             };
         }
-        let mut start = self.target(call.target, self.number(call.argument)?, to)?;
+        let mut start = if let Operand::Flag(flag) = call.argument {
+            let [set, clear] = [1, 0].map(|value| self.target(call.target, Number::Literal(value), to));
+            self.test(&flag.into(), set?, clear?)?
+        } else {
+            self.target(call.target, self.number(call.argument)?, to)?
+        };
         if let Some((since, mark, cell)) = resumable {
             start = self.then(Op::BeginResumable { since: self.index(since)?, mark, cell }, start);
         }
@@ -349,7 +363,8 @@ impl<'a, C: Context> Writer<'_, '_, 'a, '_, C> {
         let fails = [to[0], to[1], to[2], to[1]];
         let (op, to, node, blame) = match target {
             Target::Routine(routine) => {
-                (Op::Routine(self.starts[&routine], argument), to, NodeId::ROOT, Blame::Observes)
+                let call = self.add(Op::Routine(argument), to, NodeId::ROOT, Blame::Observes);
+                return Ok(self.with_table(call, [self.starts[&routine]]));
             }
             Target::Leaf(site) => match &self.tree.sites[&site] {
                 Ready::Make(making) => {
@@ -361,8 +376,9 @@ impl<'a, C: Context> Writer<'_, '_, 'a, '_, C> {
                 let child = |request| self.starts[&RoutineId::Child(site.node, request)];
                 let [step, halt, opens, forget] =
                     [ChildRequest::Step, ChildRequest::Halt, ChildRequest::Opens, ChildRequest::Forget].map(child);
-                let routines = Box::new([step, halt, opens, forget, self.starts[&RoutineId::ChildStatus(site.node)]]);
-                (Op::Control(self.leaf(site)?, routines), fails, site.node, Blame::Controls)
+                let routines = [step, halt, opens, forget, self.starts[&RoutineId::ChildStatus(site.node)]];
+                let call = self.add(Op::Control(self.leaf(site)?), fails, site.node, Blame::Controls);
+                return Ok(self.with_table(call, routines));
             }
             Target::Test(site) => (Op::AskLeaf(self.leaf(site)?), to, site.node, Blame::Observes),
             Target::OnHalt(_) if !self.tree.traits.has_halt_hook => return Ok(to[3]),
@@ -421,18 +437,20 @@ impl<'a, C: Context> Writer<'_, '_, 'a, '_, C> {
     fn attempt(&mut self, site: SiteId, blame: Blame, usage: &Usage<Label>, erred: Label) -> Checked<Label> {
         let order = || self.index(site.node.field(Part::Order));
         let (op, yes, no) = match (&self.tree.sites[&site], usage) {
-            (Ready::Test(condition), &Usage::Decide(yes, no)) => match &**condition {
-                Condition::Leaf(test, list) => (Op::TestLeaf(*test, list.iter().cloned().collect()), yes, no),
-                _ => (Op::Test(Arc::clone(condition)), yes, no),
-            },
+            (Ready::Test(condition), &Usage::Decide(yes, no)) => {
+                return Ok(self.decide(&Arc::clone(condition), [yes, no, erred], site.node, blame));
+            }
             (Ready::Bind(test, into), &Usage::Decide(yes, no)) => (Op::Bind(Arc::clone(test), *into), yes, no),
             (Ready::When(test), &Usage::Decide(yes, no)) => (Op::When(Arc::clone(test)), yes, no),
             (Ready::NextItem(items, item), &Usage::Decide(yes, no)) => {
                 (Op::NextItem { items: self.index(*items)?, item: self.index(*item)? }, yes, no)
             }
-            (Ready::Measure(value), &Usage::Store(number, next)) => {
-                (Op::Measure(Arc::clone(value), number as usize), next, next)
-            }
+            (Ready::Measure(value), &Usage::Store(number, next)) => match value.kind {
+                Kind::Scalar(Scalar::Duration(length)) => {
+                    (Op::Set(number as usize, Number::Literal(Length(length).nanos())), next, next)
+                }
+                _ => (Op::Measure(Arc::clone(value), number as usize), next, next),
+            },
             (Ready::Float(value, option), &Usage::Store(number, next)) => {
                 (Op::Float(Arc::clone(value), option, number as u8), next, next)
             }
@@ -460,6 +478,26 @@ impl<'a, C: Context> Writer<'_, '_, 'a, '_, C> {
             _ => return Err(Reported),
         };
         Ok(self.add(op, [yes, no, erred, erred], site.node, blame))
+    }
+
+    /// Each operand is an instruction, so that it has its quick form.
+    fn decide(
+        &mut self,
+        condition: &Arc<Condition<C>>,
+        [yes, no, erred]: [Label; 3],
+        node: NodeId,
+        blame: Blame,
+    ) -> Label {
+        match &**condition {
+            Condition::Not(inner) => self.decide(inner, [no, yes, erred], node, blame),
+            Condition::All(parts) => {
+                parts.iter().rfold(yes, |rest, part| self.decide(part, [rest, no, erred], node, blame))
+            }
+            Condition::Any(parts) => {
+                parts.iter().rfold(no, |rest, part| self.decide(part, [yes, rest, erred], node, blame))
+            }
+            _ => self.add(Op::Test(Arc::clone(condition)), [yes, no, erred, erred], node, blame),
+        }
     }
 
     fn enter_subtree(&mut self, id: NodeId, next: Label) -> Checked<Label> {
@@ -519,7 +557,7 @@ impl<'a, C: Context> Writer<'_, '_, 'a, '_, C> {
             Ir::TakeValue(id, Some(into)) => {
                 Op::TakeValue(self.index(id.field(Part::Subtree))?, self.index(into.field)?)
             }
-            Ir::Wake(wake) => self.wake(wake)?,
+            Ir::Wake(wake) => return self.wake(wake, next),
         };
         Ok(self.then(op, next))
     }
@@ -543,6 +581,7 @@ impl<'a, C: Context> Writer<'_, '_, 'a, '_, C> {
         let op = match update {
             Update::Release => match self.tree.location(field).clone() {
                 Location::Mark(mark, blank) => return Ok(self.then(Op::SetMark(mark, blank), next)),
+                Location::Stamps(stamps) if stamps.is_empty() => return Ok(next),
                 location => return Ok(self.then_at(node, Op::Release(location), next)),
             },
             Update::SetBit(value) => return Ok(self.then(Op::SetMark(index, (*value).into()), next)),
@@ -583,9 +622,9 @@ impl<'a, C: Context> Writer<'_, '_, 'a, '_, C> {
         Ok(self.then(Op::Cell(index, op), next))
     }
 
-    fn wake(&mut self, wake: &ir::Wake) -> Checked<Op<C>> {
+    fn wake(&mut self, wake: &ir::Wake, next: Label) -> Checked<Label> {
         let layout = self.tree.layout;
-        Ok(match wake {
+        let op = match wake {
             ir::Wake::Now => Op::Wake(Wake::Now),
             ir::Wake::NextTick | ir::Wake::Signals(None) => Op::Wake(Wake::NextTick),
             ir::Wake::At(field) => Op::WakeAt(self.index(*field)?),
@@ -594,11 +633,15 @@ impl<'a, C: Context> Writer<'_, '_, 'a, '_, C> {
                 if *or_at_once { Wake::Now } else { Wake::NextTick },
             ),
             ir::Wake::Stop(region) => Op::WakeStop(self.tree.regions[region]),
-            ir::Wake::Children(id) => Op::WakeChildren(
-                layout[*id].children.iter().map(|&child| self.starts[&RoutineId::Wake(layout[child].region)]).collect(),
-            ),
+            ir::Wake::Children(id) => {
+                let start = |&child: &NodeId| self.starts[&RoutineId::Wake(layout[child].region)];
+                let routines: Vec<_> = layout[*id].children.iter().map(start).collect();
+                let wake = self.then(Op::WakeChildren, next);
+                return Ok(self.with_table(wake, routines));
+            }
             ir::Wake::Signals(Some((site, seen))) => Op::WakeSignals(self.watch(*site, *seen)?),
             ir::Wake::Chosen(_) => return Err(Reported),
-        })
+        };
+        Ok(self.then(op, next))
     }
 }

@@ -2,7 +2,7 @@
 
 use super::fields::push;
 use super::tree::Translator;
-use crate::expressions::{Condition, Expr, Kind, Let, Place, Root};
+use crate::expressions::{Condition, Expr, Kind, Let, Literals, Place, Root};
 use crate::library::{Parameter, Role, Use};
 use crate::machine::code::{Arms, Dismantling, Hook, Index, ItemSource, Leaf, Lending, Making};
 use crate::machine::store::NewCell;
@@ -140,7 +140,9 @@ impl<'a, C: Context> Translator<'_, 'a, '_, C> {
         });
         let (holder, region) = (self.index(node.field(Part::Memory)).ok_or(Reported)?, self.regions[&entry.region]);
         let (is_test, traits, needs_vacating) = (callee.facts.is_test, callee.facts.traits, leaf.needs_vacating);
-        Ok(Leaf { written, holder, region, stop: entry.stop().0 as u16, is_test, traits, needs_vacating, lending })
+        let is_plain = call.is_some() && !lends && value.is_none();
+        let (stop, literals) = (entry.stop().0 as u16, Literals::of(&written.arguments).filter(|_| is_plain));
+        Ok(Leaf { written, holder, region, stop, is_test, traits, needs_vacating, lending, literals })
     }
 
     /// Has the variables in scope name clones, and gives what those are clones of.

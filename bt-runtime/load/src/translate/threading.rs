@@ -8,13 +8,7 @@ const MAX_HOPS: usize = 1000;
 
 impl<C: Context> Instruction<C> {
     fn labels(&mut self) -> impl Iterator<Item = &mut Label> {
-        let more = match &mut self.op {
-            Op::Switch(_, _, labels) | Op::WakeChildren(labels) => labels,
-            Op::Control(_, labels) => &mut labels[..],
-            Op::Routine(label, _) => std::slice::from_mut(label),
-            _ => &mut [],
-        };
-        self.to.iter_mut().chain(more)
+        self.to.iter_mut().chain(&mut self.table)
     }
 }
 
@@ -24,7 +18,7 @@ pub fn tidy<C: Context>(Routines { instructions, entries, halts }: &mut Routines
     for start in (0..instructions.len()).rev() {
         let hop = |&at: &Label| {
             Some(&instructions[at as usize])
-                .filter(|next| matches!(next.op, Op::Jump))
+                .filter(|next| matches!(*next.op, Op::Jump))
                 .map(|jump| resolved[jump.to[0] as usize])
         };
         resolved[start] = std::iter::successors(Some(start as Label), hop).take(MAX_HOPS).last().unwrap_or_default();
@@ -32,7 +26,8 @@ pub fn tidy<C: Context>(Routines { instructions, entries, halts }: &mut Routines
 
     // Depth first, so that what runs together lies together.
     let (mut numbers, mut order) = (vec![None; instructions.len()], Vec::new());
-    let mut pending: Vec<_> = entries.iter().chain(&*halts).rev().flatten().copied().collect();
+    let mut pending: Vec<_> =
+        entries.iter().map(|entry| entry.any).chain(halts.iter().flatten().copied()).rev().collect();
     while let Some(at) = pending.pop().map(|at| resolved[at as usize] as usize) {
         if numbers[at].is_none() {
             numbers[at] = Some(order.len() as Label);
@@ -43,6 +38,7 @@ pub fn tidy<C: Context>(Routines { instructions, entries, halts }: &mut Routines
     let renumber = |label: &mut Label| *label = numbers[resolved[*label as usize] as usize].unwrap_or_default();
     let mut old: Vec<_> = std::mem::take(instructions).into_iter().map(Some).collect();
     *instructions = order.into_iter().filter_map(|at| old[at].take()).collect();
-    let starts = entries.iter_mut().chain(halts).flatten();
+    let starts =
+        entries.iter_mut().flat_map(|entry| [&mut entry.any, &mut entry.usual]).chain(halts.iter_mut().flatten());
     instructions.iter_mut().flat_map(Instruction::labels).chain(starts).for_each(renumber);
 }

@@ -120,6 +120,7 @@ impl<T: Any> Has<[T]> {
 }
 
 /// What is in a `String` or a `&'static str`.
+#[inline]
 pub fn text(value: &dyn Any) -> &str {
     value.downcast_ref::<String>().map_or_else(|| *known::<&str>(value), String::as_str)
 }

@@ -3,7 +3,7 @@
 use super::slot::{Slot, known, put};
 use super::{Ty, Types};
 use bt_core::machine::corrupt;
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
@@ -32,6 +32,16 @@ macro_rules! primitives {
                 $(crate::__describe!(types, $ty, "");)*
             }
 
+            /// The optimizer works this out.
+            #[inline(always)]
+            pub fn of<T: Any>() -> Option<Self> {
+                $(if TypeId::of::<T>() == TypeId::of::<$ty>() {
+                    return Some(Self::$name);
+                })*
+                None
+            }
+
+            #[inline(always)]
             pub fn read(self, value: &dyn Any) -> Scalar {
                 match self { $(Self::$name => Scalar::$variant(*known::<$ty>(value) as _),)* }
             }
@@ -78,12 +88,25 @@ primitives! {
     Text: &'static str => Text,
 }
 
+impl Scalar {
+    #[inline(always)]
+    pub fn integer(self) -> i128 {
+        if let Self::Integer(value) = self { value } else { corrupt() }
+    }
+
+    #[inline(always)]
+    pub fn float(self) -> f64 {
+        if let Self::Float(value) = self { value } else { corrupt() }
+    }
+}
+
 impl Primitive {
     pub const fn ty(self) -> Ty {
         Ty(self as usize)
     }
 
     /// The width of an integer.
+    #[inline]
     pub fn bits(self) -> Option<u32> {
         match self {
             Self::U8 | Self::I8 => Some(8),
@@ -95,6 +118,7 @@ impl Primitive {
         }
     }
 
+    #[inline]
     pub fn is_integer(self) -> bool {
         self.bits().is_some()
     }
@@ -113,8 +137,12 @@ impl Primitive {
 
     /// The values of an integer.
     pub fn range(self) -> RangeInclusive<i128> {
-        let bits = self.bits().unwrap_or(1);
-        if self.is_signed() { -(1 << (bits - 1))..=(1 << (bits - 1)) - 1 } else { 0..=(1 << bits) - 1 }
+        macro_rules! ranges {
+            ($($name:ident $ty:ty),*) => {
+                match self { $(Self::$name => <$ty>::MIN as i128..=<$ty>::MAX as i128,)* _ => 0..=1 }
+            };
+        }
+        ranges!(U8 u8, U16 u16, U32 u32, U64 u64, Usize usize, I8 i8, I16 i16, I32 i32, I64 i64, Isize isize)
     }
 }
 

@@ -42,11 +42,13 @@ pub fn put<T: Any>(slot: &mut dyn Slot, value: T) {
 }
 
 /// The value in a slot that is known to be full.
+#[inline]
 pub fn held(slot: &dyn Slot) -> &dyn Any {
     slot.get().unwrap_or_else(|| corrupt())
 }
 
 /// A value whose type has been checked on loading.
+#[inline]
 pub fn known<T: Any>(value: &dyn Any) -> &T {
     value.downcast_ref().unwrap_or_else(|| corrupt())
 }
