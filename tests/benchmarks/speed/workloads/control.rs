@@ -1,5 +1,6 @@
 //! A sequence that is written as a control node, beside the built-in one.
 
+use super::files::{bt_with_text, loaded, parse};
 use super::{Desk, alone, sign, ticked};
 use crate::measure::Workload;
 use bt_runtime::prelude::*;
@@ -38,6 +39,10 @@ fn call(desk: &mut Desk, leaf: u8, ticks: u16, #[state] done: &mut u16) -> Statu
     step(desk, leaf, ticks, done)
 }
 
+bt_with_text! { TEXT:
+    tree InOrder(desk: Desk) { in_order { step(1, 3); step(2, 1); step(3, 4); step(4, 2); step(5, 5) } }
+}
+
 macro_rules! workload {
     ($name:literal, $($children:tt)*) => {{
         bt! {
@@ -71,5 +76,6 @@ pub fn workloads() -> Vec<Workload> {
         four_times!("control, forty leaves",
             step(1, 3); is_clear(2); note(2); step(3, 2); step(4, 5); note(5); step(6, 1); step(7, 4); note(8); step(9, 2);
         ),
+        loaded::<InOrder, _>("control node", || parse(library!(Desk: in_order, step), TEXT, &[]), &[]),
     ]
 }

@@ -1,12 +1,13 @@
 //! 32 nested sequences over a leaf that runs for 256 ticks. Each has a leaf before and after its inner one.
 
+use super::files::{bt_with_text, lite_agent, loaded, parse};
 use super::{TICKS, World, agent, alone, ours, sign, tick_bonsai};
 use crate::measure::{Contender, Workload};
 use bt_runtime::prelude::*;
 
 const DEPTH: u8 = 32;
 
-#[derive(Default)]
+#[derive(Default, Fields)]
 struct Climb {
     progress: u8,
     checksum: u64,
@@ -33,7 +34,7 @@ fn toil(climb: &mut Climb) -> Status {
 }
 
 macro_rules! nest {
-    ([$($inner:tt)*]) => { bt! { tree Deep(climb: Climb) { $($inner)* } } };
+    ([$($inner:tt)*]) => { bt_with_text! { TEXT: tree Deep(climb: Climb) { $($inner)* } } };
     ([$($inner:tt)*] $level:literal $($outer:literal)*) => {
         nest! { [sequence { mark($level); $($inner)*; mark($level) }] $($outer)* }
     };
@@ -89,8 +90,23 @@ fn with_bonsai() -> Contender {
     agent("bonsai-bt", tree, move |tree, climb, _| _ = tick_bonsai(tree, climb, act))
 }
 
+fn with_lite() -> Contender {
+    let nest = |inner, level| format!("Sequence {{ Leaf{level} {inner} Leaf{level} }}");
+    lite_agent(&(0..DEPTH).rev().fold(format!("Leaf{DEPTH}"), nest), 0..=DEPTH, |level, climb: &mut Climb| {
+        if level == DEPTH {
+            return toil(climb);
+        }
+        mark(climb, level);
+        Status::Success
+    })
+}
+
 pub fn workloads() -> Vec<Workload> {
-    vec![alone("deep", || {
-        [by_hand()].into_iter().chain(ours::<Deep, _>()).chain([run(), with_bhv(), with_bonsai()]).collect()
-    })]
+    let file = || parse(library!(Climb: mark, toil), TEXT, &[]);
+    vec![
+        alone("deep", || {
+            [by_hand()].into_iter().chain(ours::<Deep, _>()).chain([run(), with_bhv(), with_bonsai()]).collect()
+        }),
+        loaded::<Deep, _>("deep", file, &[with_bhv, with_bonsai, with_lite]),
+    ]
 }

@@ -1,5 +1,6 @@
 //! Parallels, values and retries, each beside the state machine that one would write for it.
 
+use super::files::{bt_with_text, loaded, parse};
 use super::{Desk, agent, alone, ours, sign};
 use crate::measure::{Contender, Workload};
 use bt_runtime::prelude::*;
@@ -28,7 +29,7 @@ fn request(desk: &mut Desk, #[state] progress: &mut u8) -> Status {
 
 const PATIENCE: Duration = Duration::from_millis(50);
 
-bt! {
+bt_with_text! { TEXT:
     tree Together(desk: Desk) { join { task(1); task(2); task(3) } }
     tree Values(desk: Desk) { let first = task(1); let second = task(first); task(first ^ second) }
     tree Retries(desk: Desk) { retry(3) { timeout(PATIENCE) { request } } }
@@ -82,9 +83,13 @@ fn retries() -> Contender {
 }
 
 pub fn workloads() -> Vec<Workload> {
+    let file = || parse(library!(Desk: task, request), TEXT, &[("PATIENCE", &PATIENCE)]);
     vec![
         alone("join", || [together()].into_iter().chain(ours::<Together, _>()).collect()),
         alone("values", || [values()].into_iter().chain(ours::<Values, _>()).collect()),
         alone("retries", || [retries()].into_iter().chain(ours::<Retries, _>()).collect()),
+        loaded::<Together, _>("join", file, &[]),
+        loaded::<Values, _>("values", file, &[]),
+        loaded::<Retries, _>("retries", file, &[]),
     ]
 }

@@ -3,6 +3,7 @@
 mod control;
 mod deep;
 mod features;
+mod files;
 #[cfg(feature = "generated")]
 mod generated;
 mod npc;
@@ -23,6 +24,7 @@ pub fn all() -> Vec<Workload> {
     let others = [
         pairs::workloads,
         control::workloads,
+        files::workloads,
         scripts::workloads,
         real::workloads,
         villagers::workloads,
@@ -40,7 +42,7 @@ pub trait World: Default + 'static {
 }
 
 /// The plainest of worlds.
-#[derive(Default)]
+#[derive(Default, Fields)]
 struct Desk {
     inputs: u8,
     checksum: u64,
@@ -206,10 +208,11 @@ impl Crowd {
 
     /// A tree through a loop over `tick` and through `tick_all`.
     fn ours<T: Tree<W> + 'static, W: World>(self, new: fn() -> T) -> [Contender; 2] {
-        [
-            self.looped("tick", new, |tree: &mut T, world, now| drop(tree.tick(world, now))),
-            self.of("tick_all", new, |trees, worlds, now| T::tick_all(trees, worlds, now, |_, _| ())),
-        ]
+        [self.looped("tick", new, |tree: &mut T, world, now| drop(tree.tick(world, now))), self.all("tick_all", new)]
+    }
+
+    fn all<T: Tree<W> + 'static, W: World>(self, name: &'static str, new: fn() -> T) -> Contender {
+        self.of(name, new, |trees, worlds, now| T::tick_all(trees, worlds, now, |_, _| ()))
     }
 }
 

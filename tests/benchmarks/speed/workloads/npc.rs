@@ -1,8 +1,10 @@
 //! 25 nodes: five `both` guards over short sequences, and an idle sequence. Inputs change in 5% of ticks.
 
+use super::files::{bt_with_text, lite_agent, loaded, parse};
 use super::{Crowd, World, agent, alone, boxed, ours, sign, tick_bonsai};
 use crate::measure::{Contender, Workload};
 use bt_runtime::prelude::*;
+use std::sync::LazyLock;
 
 /// Each branch's leaves, as a name and a number of ticks.
 const BRANCHES: [&[(u8, u8)]; 6] = [
@@ -19,15 +21,17 @@ pub trait Npc: World {
     fn sign(&mut self, leaf: u8);
 }
 
-#[derive(Default)]
+#[derive(Default, Fields)]
 struct Polled {
     inputs: u8,
     checksum: u64,
     /// For bonsai-bt and bhv, whose leaves are not told of an abort.
     progress: u8,
+    /// For behavior-tree-lite, whose sequences are not told either.
+    place: (u8, u8),
 }
 
-#[derive(Default)]
+#[derive(Default, Fields)]
 struct Signalled {
     inputs: Key<u8>,
     checksum: u64,
@@ -91,8 +95,8 @@ fn work(npc: &mut impl Npc, leaf: u8, ticks: u8, #[state] progress: &mut u8) -> 
 }
 
 macro_rules! npc {
-    ($name:ident, $context:ty, $senses:ident) => {
-        bt! {
+    ($name:ident, $context:ty, $senses:ident, $text:ident) => {
+        bt_with_text! { $text:
             tree $name(npc: $context) {
                 selector {
                     guard($senses(0), observer_abort = both) { work(1, 3); work(2, 5) }
@@ -107,12 +111,12 @@ macro_rules! npc {
     };
 }
 
-npc!(Inline, Polled, polls);
-npc!(Listening, Signalled, hears);
+npc!(Inline, Polled, polls, INLINE);
+npc!(Listening, Signalled, hears, LISTENING);
 
 const _: () = assert!(size_of::<Inline>() <= 4, "the polled tree's state must fit in four bytes");
 
-bt! {
+bt_with_text! { SPLIT:
     tree Split(npc: Polled) { selector { Flee; Fight; Chase; Eat; Rest; Idle } }
     tree Flee(npc: Polled) { guard(polls(0), observer_abort = both) { work(1, 3); work(2, 5) } }
     tree Fight(npc: Polled) { guard(polls(1), observer_abort = both) { work(3, 4); work(4, 2) } }
@@ -120,9 +124,9 @@ bt! {
     tree Eat(npc: Polled) { guard(polls(3), observer_abort = both) { work(7, 2); work(8, 4) } }
     tree Rest(npc: Polled) { guard(polls(4), observer_abort = both) { work(9, 5); work(10, 3) } }
     tree Idle(npc: Polled) { work(11, 4); work(12, 6); work(13, 3) }
-
-    tree Called(npc: Polled) { Inline }
 }
+
+bt! { tree Called(npc: Polled) { Inline } }
 
 fn most_urgent(npc: &impl Npc) -> u8 {
     (0..5).find(|&bit| npc.senses(bit)).unwrap_or(5)
@@ -247,6 +251,42 @@ fn with_bonsai() -> Contender {
     agent("bonsai-bt", tree, move |tree, npc, _| while tick_bonsai(tree, npc, act) == Failure {})
 }
 
+/// behavior-tree-lite tells no node of an abort, so its branches are reactive, and the context has their place.
+fn with_lite() -> Contender {
+    #[derive(Clone, Copy)]
+    enum Leaf {
+        Holds(u8),
+        Work { step: u8, next: u8, leaf: (u8, u8) },
+    }
+
+    let (mut branches, mut leaves) = (String::new(), Vec::new());
+    for (branch, work) in (0..).zip(BRANCHES) {
+        let first = leaves.len();
+        leaves.push(Leaf::Holds(branch));
+        leaves.extend((0..).zip(work).map(|(step, &leaf)| Leaf::Work {
+            step,
+            next: (step + 1) % work.len() as u8,
+            leaf,
+        }));
+        let names: String = (first..leaves.len()).map(|leaf| format!("Leaf{leaf} ")).collect();
+        branches += &format!("ReactiveSequence {{ {names}}}\n");
+    }
+    lite_agent(&format!("ReactiveFallback {{ {branches} }}"), leaves, |leaf, npc: &mut Polled| {
+        match leaf {
+            Leaf::Holds(branch) if branch < 5 && !npc.senses(branch) => return Status::Failure,
+            Leaf::Holds(branch) if npc.place.0 != branch => (npc.place, npc.progress) = ((branch, 0), 0),
+            Leaf::Work { step, next, leaf } if npc.place.1 == step => {
+                if !work_in_context(npc, leaf) {
+                    return Status::Running;
+                }
+                npc.place.1 = next;
+            }
+            Leaf::Holds(_) | Leaf::Work { .. } => {}
+        }
+        Status::Success
+    })
+}
+
 fn by_hand<N: Npc>() -> Contender {
     agent("hand-written", ByHand::default(), |machine, npc: &mut N, now| machine.tick(npc, now))
 }
@@ -263,6 +303,18 @@ fn crowds<T: Tree<N> + Default + 'static, N: Npc>(name: &str) -> impl Iterator<I
     })
 }
 
+fn from_files() -> [Workload; 4] {
+    static FILE: LazyLock<TreeFile<Polled>> = LazyLock::new(|| parse(library!(Polled: polls, work), INLINE, &[]));
+    [
+        loaded::<Inline, _>("npc", || FILE.clone(), &[with_bhv, with_bonsai, with_lite]),
+        loaded::<Listening, _>("npc with signals", || parse(library!(Signalled: hears, work), LISTENING, &[]), &[]),
+        loaded::<Split, _>("six subtrees", || parse(library!(Polled: polls, work), SPLIT, &[]), &[]),
+        Crowd { agents: 10_000, in_step: false }.workload("loaded, npc", |crowd| {
+            vec![crowd.all("loaded", || FILE.tree("Inline").unwrap()), crowd.all::<_, Polled>("compiled", Inline::new)]
+        }),
+    ]
+}
+
 pub fn workloads() -> Vec<Workload> {
     let single = [
         alone("npc", || {
@@ -273,5 +325,6 @@ pub fn workloads() -> Vec<Workload> {
             vec![boxed::<Inline, _>("inline"), boxed::<Called, _>("one call"), boxed::<Split, _>("six calls")]
         }),
     ];
-    single.into_iter().chain(crowds::<Inline, _>("npc")).chain(crowds::<Listening, _>("npc with signals")).collect()
+    let crowds = crowds::<Inline, _>("npc").chain(crowds::<Listening, _>("npc with signals"));
+    single.into_iter().chain(crowds).chain(from_files()).collect()
 }

@@ -1,10 +1,11 @@
 //! Small trees of everyday shapes, each beside the machine that a person would write for it.
 
+use super::files::{bt_with_text, loaded, parse};
 use super::{World, agent, alone, sign, ticked};
 use crate::measure::Workload;
 use bt_runtime::prelude::*;
 
-#[derive(Default)]
+#[derive(Default, Fields)]
 struct Unit {
     /// The seventh is a mode, from 0 to 3.
     needs: [u8; 8],
@@ -37,7 +38,7 @@ fn needs(unit: &Unit, need: usize) -> bool {
 const REST: Duration = Duration::from_millis(30);
 const PATIENCE: Duration = Duration::from_millis(50);
 
-bt! {
+bt_with_text! { TEXT:
     tree SixGuards(unit: Unit) {
         selector {
             guard(unit.needs[0] > 0, observer_abort = both) { work(1) }
@@ -257,6 +258,7 @@ fn pair<T: Tree<Unit> + Default + 'static, M: Default + 'static>(
 }
 
 pub fn workloads() -> Vec<Workload> {
+    let file = || parse(library!(Unit: needs, work), TEXT, &[("REST", &REST), ("PATIENCE", &PATIENCE)]);
     vec![
         pair::<SixGuards, _>("six guards", six_guards),
         pair::<Reactive, _>("reactive selector", reactive),
@@ -265,5 +267,11 @@ pub fn workloads() -> Vec<Workload> {
         pair::<Stunned, _>("resume", stunned),
         pair::<Errand, _>("timeout", errand),
         pair::<Race, _>("race", race),
+        loaded::<SixGuards, _>("six guards", file, &[]),
+        loaded::<Reactive, _>("reactive selector", file, &[]),
+        loaded::<Modes, _>("reactive switch", file, &[]),
+        loaded::<Utility, _>("reactive utility", file, &[]),
+        loaded::<Stunned, _>("resume", file, &[]),
+        loaded::<Race, _>("race", file, &[]),
     ]
 }

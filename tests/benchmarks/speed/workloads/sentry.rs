@@ -1,10 +1,11 @@
 //! A tree as a game would have it: timers, a cooldown, a loop, and long leaves that do arithmetic.
 
+use super::files::{bt_with_text, loaded, parse};
 use super::{Crowd, World, agent, alone, ours, sign};
 use crate::measure::Workload;
 use bt_runtime::prelude::*;
 
-#[derive(Default)]
+#[derive(Default, Fields)]
 struct Body {
     position: [f32; 2],
     inputs: u8,
@@ -62,7 +63,7 @@ fn shoot(body: &mut Body) {
     sign(&mut body.checksum, 3);
 }
 
-bt! {
+bt_with_text! { TEXT:
     tree Sentry(body: Body) {
         selector {
             guard(hurt, observer_abort = both) { walk_to(HOME); wait(REST) }
@@ -124,6 +125,11 @@ impl ByHand {
     }
 }
 
+fn file() -> TreeFile<Body> {
+    let library = library!(Body: hurt, sees_enemy, walk_to, aim, shoot);
+    parse(library, TEXT, &[("HOME", &HOME), ("GATE", &GATE), ("TOWER", &TOWER), ("REST", &REST), ("RELOAD", &RELOAD)])
+}
+
 pub fn workloads() -> Vec<Workload> {
     let by_hand = || agent("hand-written", ByHand::default(), |machine, body, now| machine.tick(body, now));
     let crowds = [2_500, 10_000, 100_000, 1_000_000].map(|agents| {
@@ -136,5 +142,6 @@ pub fn workloads() -> Vec<Workload> {
     [alone("sentry", move || [by_hand()].into_iter().chain(ours::<Sentry, _>()).collect())]
         .into_iter()
         .chain(crowds)
+        .chain([loaded::<Sentry, _>("sentry", file, &[])])
         .collect()
 }

@@ -1,11 +1,12 @@
 //! 64 guards that watch 8 keys, none of which changes.
 
+use super::files::{bt_with_text, lite_agent, loaded, parse};
 use super::npc::Priorities;
 use super::{World, agent, alone, ours, sign, tick_bonsai};
 use crate::measure::{Contender, Workload};
 use bt_runtime::prelude::*;
 
-#[derive(Default)]
+#[derive(Default, Fields)]
 struct Panel {
     gauges: [Key<u32>; 8],
     checksum: u64,
@@ -36,7 +37,7 @@ fn is_raised(panel: &Panel, (gauge, reading): Alarm) -> bool {
 
 macro_rules! alarms {
     ($($gauge:literal $reading:literal,)*) => {
-        bt! {
+        bt_with_text! { TEXT:
             tree Wide(panel: Panel) {
                 selector {
                     $(guard(bb_key_equals(panel.gauges[$gauge], $reading), observer_abort = both) { respond($reading) })*
@@ -94,9 +95,21 @@ fn with_bonsai() -> Contender {
     })
 }
 
+/// Each branch is one leaf here too.
+fn with_lite() -> Contender {
+    let leaves: String = (0..ALARMS.len()).map(|leaf| format!("Leaf{leaf} ")).collect();
+    lite_agent(&format!("ReactiveFallback {{ {leaves} }}"), ALARMS.iter().copied(), |alarm, panel: &mut Panel| {
+        if is_raised(panel, alarm) { respond(panel, alarm.1) } else { Status::Failure }
+    })
+}
+
 pub fn workloads() -> Vec<Workload> {
     let by_hand = || agent("hand-written", (), |(), panel, _| _ = poll_by_hand(panel));
-    vec![alone("wide", move || {
-        [by_hand()].into_iter().chain(ours::<Wide, _>()).chain([with_bhv(), with_bonsai()]).collect()
-    })]
+    let file = || parse(library!(Panel: respond), TEXT, &[("IDLE", &IDLE)]);
+    vec![
+        alone("wide", move || {
+            [by_hand()].into_iter().chain(ours::<Wide, _>()).chain([with_bhv(), with_bonsai()]).collect()
+        }),
+        loaded::<Wide, _>("wide", file, &[with_bhv, with_bonsai, with_lite]),
+    ]
 }
