@@ -2,6 +2,7 @@
 
 mod context;
 mod events;
+mod files;
 mod game;
 mod jobs;
 mod leaving;

@@ -42,8 +42,12 @@
 
 mod agent;
 mod alarm;
+#[cfg(feature = "load")]
+mod assets;
 mod behavior;
 mod events;
+#[cfg(feature = "load")]
+mod files;
 mod job;
 mod kind;
 mod leaving;
@@ -62,9 +66,13 @@ mod viewer;
 mod watch;
 
 pub use agent::{Agent, Changes};
+#[cfg(feature = "load")]
+pub use assets::TreeAsset;
 pub use behavior::Behavior;
 pub use bt_runtime;
 pub use events::Inbox;
+#[cfg(feature = "load")]
+pub use files::{AssetTree, TreeFrom};
 pub use job::{Job, JobState, perform};
 pub use kind::{AgentTree, TreePlugin};
 pub use leaving::DespawnWhenStopped;
@@ -76,12 +84,16 @@ pub use rate::TickEvery;
 /// The names that a game needs, in place of `bt_runtime`'s prelude. None of them is in Bevy's.
 pub mod prelude {
     pub use crate::{Agent, AgentTree, Behavior, BehaviorPlugin, BehaviorSystems, DespawnWhenStopped};
+    #[cfg(feature = "load")]
+    pub use crate::{AssetTree, TreeAsset, TreeFrom};
     pub use crate::{Inbox, Job, TickEvery, TreeClock, perform};
     #[cfg(feature = "viewer")]
     pub use bt_runtime::Viewer;
     pub use bt_runtime::{Children as TreeChildren, Time as TreeTime};
     pub use bt_runtime::{ControlFlowError, Failure, Key, Observable, Outcome, SharedKey, Signal, Status, Tree};
-    pub use bt_runtime::{action, bt, condition, control};
+    #[cfg(feature = "load")]
+    pub use bt_runtime::{Fields, library};
+    pub use bt_runtime::{action, bt, condition, control, include_bt};
     pub use core::time::Duration;
     #[cfg(feature = "serde")]
     pub use {
