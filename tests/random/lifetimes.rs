@@ -93,6 +93,8 @@ impl Lifetimes {
                     {
                         return Err(format!("{id} starts before {other} has stopped"));
                     }
+                    // Any clean-up of its last run has been cut short.
+                    take(&mut self.cleaning, id);
                     self.running.push(id);
                     true
                 }

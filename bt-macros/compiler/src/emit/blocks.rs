@@ -11,9 +11,10 @@ use std::ops::Range;
 
 /// Going from part to part costs a few nanoseconds, so a routine stays whole for longer than a part may be.
 const MAX_BLOCKS_WHOLE: usize = 3000;
-const MAX_BLOCKS_PER_PART: usize = 600;
-/// rustc's parser overflows its stack at about 1,100.
-const MAX_NESTING: usize = 750;
+/// rustc's parser overflows its stack at 700 labelled blocks.
+const MAX_NESTING: usize = 480;
+/// Each may open a level.
+const MAX_BLOCKS_PER_PART: usize = MAX_NESTING;
 
 pub struct Block {
     pub label: String,

@@ -1,6 +1,7 @@
 use super::{FEATURES, defines, expand, flattened, in_tree, messages, tokens};
 use crate::leaf::{self, Role};
 use crate::parse::{MAX_DEPTH, MAX_NODES};
+use proc_macro2::{TokenStream, TokenTree};
 
 /// rustc runs a macro on a stack of this size.
 const STACK: usize = 8 << 20;
@@ -33,6 +34,24 @@ fn a_tree_may_reach_the_limits() {
             "try { a } undo { ",
         ] {
             assert_eq!(messages(expand(&in_tree(&nested(open, MAX_DEPTH - 1, "a", "}")))), [""; 0]);
+        }
+    });
+}
+
+fn depth(stream: TokenStream) -> usize {
+    let inside = |token| if let TokenTree::Group(group) = token { depth(group.stream()) + 1 } else { 0 };
+    stream.into_iter().map(inside).max().unwrap_or(0)
+}
+
+/// Its parser overflows its stack at 700 levels.
+#[test]
+fn no_length_of_tree_nests_deeper_than_rustc_can_parse() {
+    on_the_compilers_stack(|| {
+        for (node, labels) in [("a;", 2), ("guard(c, observer_abort = both) { a; wait(1s) }", 10)] {
+            for length in (400..=900).step_by(125).map(|levels| levels / labels) {
+                let depth = depth(expand(&in_tree(&format!("selector {{ {} }}", node.repeat(length)))));
+                assert!(depth < 520, "{length} of `{node}` nest {depth} deep");
+            }
         }
     });
 }
