@@ -19,7 +19,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         writeln!(modules, "mod tree_{seed} {{ use crate::leaves::*; include_bt!({path:?}); }}")?;
         writeln!(
             twins,
-            "({seed}, {path:?}, |file, scenario| crate::traced(file, scenario, tree_{seed}::Root::new().with_seed({seed}))),"
+            "({seed}, {path:?}, |file, scenario| crate::traced(file, scenario, tree_{seed}::Root::new().with_seed({seed})), crate::saving::read_compiled::<tree_{seed}::Root, _>),"
         )?;
     }
     Ok(fs::write(folder.join("twins.rs"), format!("{modules}pub const TWINS: &[crate::Twin] = &[\n{twins}];\n"))?)

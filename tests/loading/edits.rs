@@ -175,3 +175,74 @@ fn a_file_may_be_emptied_removed_or_renamed_over() {
     std::fs::rename(&draft, &path).unwrap();
     assert_eq!(file.reload(), Ok(true));
 }
+
+#[test]
+fn only_what_the_edit_makes_doubtful_starts_afresh() {
+    let beside = |node: &str| format!(r#"count; parallel {{ work("a", 9); {node} }}"#);
+    for (old, said) in [
+        (r#"try { running } finally { say("old") }"#, "old a2 tidy"),
+        ("finally(tidy) { running }", "tidy a2 tidy"),
+        (r#"sequence(uninterruptible) { wait(9s); say("never") }"#, "a2 tidy"),
+        (r#"try { sequence(uninterruptible) { wait(9s); say("never") } } undo { say("undone") }"#, "undone a2 tidy"),
+        ("Flee(200)", "halted@1 a2 tidy"),
+    ] {
+        assert_eq!(after(&beside(old), &beside("tidy")), said, "{old}");
+    }
+}
+
+#[test]
+fn old_clean_up_has_its_bindings_and_its_time() {
+    let old = r#"let n = count; try { drive } finally { wait(1s); int(n as i64) }; say("later"); int(n as i64)"#;
+    let mut scene = Scene::new(old);
+    assert_eq!(scene.edit(r#"let n = count; say("later"); int(n as i64 + 10)"#), "brake");
+    assert_eq!(scene.tree.next_wake(&scene.npc), Wake::NextTick);
+    assert_eq!([scene.tick(), scene.tick()], ["brake", "1 later 11"]);
+}
+
+#[test]
+fn it_can_be_saved_while_old_clean_up_runs() {
+    let mut scene = Scene::new("drive");
+    scene.edit("tidy");
+    let save = serde_json::to_value(&scene.tree).unwrap();
+    scene.file.replace(&text("drive; tidy")).unwrap();
+    scene.tree = scene.file.loader("Root").unwrap().load(save).unwrap();
+    assert_eq!(scene.tick(), "brake");
+}
+
+#[test]
+fn a_compiled_subtree_that_is_new_above_is_not_left_deaf() {
+    let mut scene = Scene::new("selector { failure; running }");
+    scene.edit("selector { failure; Flee(5); running }");
+    scene.npc.hp.set(1);
+    assert_eq!(scene.tick(), "flee1");
+}
+
+#[test]
+fn a_value_goes_on_in_an_arm_whose_pattern_it_still_matches() {
+    let nodes =
+        |range: &str| format!("switch(npc.small: u8) {{ n @ {range} => sequence {{ wait(1s); byte(n) }}, _ => tidy }}");
+    assert_eq!(after(&nodes("100..=200"), &nodes("150..=250")), "200");
+    assert_eq!(after(&nodes("100..=200"), &nodes("100..=199")), "tidy");
+}
+
+#[test]
+fn arguments_follow_their_names_or_else_their_places() {
+    let text =
+        |first, second| format!("tree Root(npc: Npc, {first}: u8, {second}: u8) {{ byte({first}); byte({second}) }}");
+    for (first, second, said) in [("b", "a", "2 1"), ("a", "c", "1 2"), ("b", "c", "1 2")] {
+        let (file, mut npc) = (library().parse("test.bt", &text("a", "b")).unwrap(), Npc::new());
+        let mut tree = file.tree_with::<(), ()>("Root", (1_u8, 2_u8)).unwrap();
+        file.replace(&text(first, second)).unwrap();
+        tree.tick(&mut npc, at(0));
+        assert_eq!(npc.said(), said);
+    }
+}
+
+/// It is never freed.
+#[test]
+fn metadata_is_made_only_when_it_is_needed() {
+    let mut scene = Scene::new("running");
+    scene.edit(r#"#[name = "only here"] each_open("") { repeat_n(npc.small) { wait(1s) } }"#);
+    let kept = || allocation_counter::measure(|| _ = scene.tree.metadata()).bytes_current;
+    assert!(kept() > 0 && kept() == 0);
+}

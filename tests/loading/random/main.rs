@@ -2,10 +2,12 @@
 //!
 //! `SEEDS=0..100000` takes other trees than the usual few, and `COMPILED=100` compiles more.
 
+mod editing;
 mod files;
 mod fuzzing;
 mod leaves;
 mod properties;
+mod saving;
 
 #[allow(warnings, clippy::all, reason = "random trees have dead nodes, unused bindings and silly arithmetic")]
 mod compiled {
@@ -24,8 +26,9 @@ use test_model::values::UNIT;
 use test_random::comparison::compare;
 use test_random::player::{Trace, interpret, play_by};
 
-/// A seed, the path of its file, and how the compiled tree fares in a scenario.
-type Twin = (u64, &'static str, fn(&File, &Scenario) -> (Trace, Vec<String>));
+/// A seed, the path of its file, how the compiled tree fares in a scenario, and what loads a save into it.
+type Twin =
+    (u64, &'static str, fn(&File, &Scenario) -> (Trace, Vec<String>), fn(&[u8], saving::Format) -> saving::Restored);
 type Loaded = LoadedTree<Stagehand<'static>, (), i32>;
 
 fn seeds(usual: Range<u64>) -> Range<u64> {
@@ -107,7 +110,7 @@ where
 #[test]
 fn loaded_and_compiled_trees_do_and_show_the_same() {
     let library = library();
-    for &(seed, path, play_compiled) in compiled::TWINS {
+    for &(seed, path, play_compiled, _) in compiled::TWINS {
         let (file, loaded) = (File::new(seed).unwrap(), library.load(path).unwrap());
         for scenario in (0..20).map(|world| Scenario::new(seed * 1000 + world, file.tree.additions)) {
             let tree: Loaded = loaded.tree_with("Root", ()).unwrap().with_seed(seed);

@@ -24,7 +24,7 @@ pub struct TreeLoader<C: Context, Value = (), Event = ()> {
     types: PhantomData<fn(Event) -> Value>,
 }
 
-type Agent<C, Value, Event> = LoadedTree<C, Value, Event>;
+type Reported<C, Value, Event> = (LoadedTree<C, Value, Event>, Report);
 
 impl<C: Context> TreeFile<C> {
     /// What loads saves of one of its trees. A save has the tree's arguments.
@@ -87,7 +87,7 @@ impl<C: Context, Value, Event> TreeLoader<C, Value, Event> {
         &self,
         deserializer: impl Deserializer<'de>,
         edits: Edits,
-    ) -> Result<(Agent<C, Value, Event>, Report), SaveError> {
+    ) -> Result<Reported<C, Value, Event>, SaveError> {
         let refusal = Refusal::default();
         self.read(deserializer, edits, &refusal).map_err(|error| refusal.explain(error))
     }
@@ -97,7 +97,7 @@ impl<C: Context, Value, Event> TreeLoader<C, Value, Event> {
         deserializer: D,
         edits: Edits,
         refusal: &Refusal,
-    ) -> Result<(Agent<C, Value, Event>, Report), D::Error> {
+    ) -> Result<Reported<C, Value, Event>, D::Error> {
         let (code, version) = self.latest.get();
         Whole::with(&code, Purpose::Saving, |whole| {
             let contents = format::read(deserializer, &whole.plan, whole, edits, refusal)?;

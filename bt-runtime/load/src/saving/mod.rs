@@ -37,6 +37,7 @@ impl<C: Context, Value: Any, Event> Serialize for LoadedTree<C, Value, Event> {
 }
 
 impl<C: Context, Value: Any, Event> Checked for LoadedTree<C, Value, Event> {
+    #[allow(clippy::redundant_closure, reason = "the function alone is not generic over the values' lifetime")]
     fn __check(&self) -> Result<(), SaveError> {
         self.with_snapshot(|plan, snapshot| format::check_values(plan, snapshot))?
     }
