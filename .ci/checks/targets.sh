@@ -15,7 +15,7 @@ check_each() {
     done
 }
 
-check_each "alloc std serde tokio trace tracing viewer" --target wasm32-unknown-unknown
+check_each "alloc std load serde tokio trace tracing viewer" --target wasm32-unknown-unknown
 # The tests print nothing here, and a panic is a trap.
 run='WebAssembly.instantiate(fs.readFileSync(process.argv[1])).then((it)=>process.exit(it.instance.exports.main()))'
 CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUNNER="node --stack-trace-limit=50 --eval $run" \

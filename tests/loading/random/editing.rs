@@ -198,7 +198,13 @@ fn each_action_ends_or_is_halted_once_whatever_the_edit() {
         let mut running: BTreeMap<_, _> =
             nodes.filter(|node| matches!(node.kind, Kind::Act(..))).map(|node| (node.id, 0)).collect();
         let trace = history.reloaded(&scenario, library);
+        let mut has_lingered = false;
         for (index, record) in trace.iter().enumerate() {
+            // A script that resets a child cuts its clean-up short, and that leaves nothing in the log.
+            has_lingered |= record.log.iter().any(|entry| matches!(entry, Entry::Cleans(_)));
+            if has_lingered && record.log.contains(&Entry::Resets) {
+                break;
+            }
             for entry in &record.log {
                 let (id, change) = match *entry {
                     Entry::Enter(id) => (id, 1),

@@ -15,6 +15,7 @@ macro_rules! uses {
 }
 
 #[derive(Default)]
+#[cfg_attr(feature = "load", derive(Fields))]
 pub struct Board {
     pub alarm: Key<bool>,
     pub count: u32,
@@ -119,6 +120,28 @@ uses! {
         tree.tick(&mut board, Time::ZERO);
         let mut loaded: Watch = postcard::from_bytes(&postcard::to_allocvec(&tree).unwrap()).unwrap();
         assert!(loaded.tick(&mut board, Time::from_secs(5)).is_failure());
+    }
+
+    #[cfg(feature = "load")]
+    fn a_text_is_loaded_and_edited() {
+        let file = library!(Board: Watch).parse("idle.bt", "tree Idle(board: Board) { wait(1s) }").unwrap();
+        let mut tree = file.tree("Idle").unwrap();
+        assert!(tree.tick(&mut Board::default(), Time::ZERO).is_running());
+        assert!(file.replace("tree Idle(board: Board) { wiat(1s) }").is_err());
+        file.replace("tree Idle(board: Board) { Watch }").unwrap();
+        raise_alarm(&mut tree);
+    }
+
+    #[cfg(all(feature = "load", feature = "serde"))]
+    fn a_save_loads_into_a_text() {
+        bt! { #[derive(Serialize)] tree Nap(board: Board) { wait(5s) } }
+
+        let (mut tree, mut board) = (Nap::new(), Board::default());
+        tree.tick(&mut board, Time::ZERO);
+        let loader = library!(Board).parse("nap.bt", "tree Nap(board: Board) { wait(5s) }").unwrap().loader("Nap").unwrap();
+        let save = postcard::to_allocvec(&tree).unwrap();
+        let mut loaded = loader.load_unchanged(&mut postcard::Deserializer::from_bytes(&save)).unwrap();
+        assert!(loaded.tick(&mut board, Time::from_secs(5)).is_success());
     }
 
     #[cfg(feature = "trace")]

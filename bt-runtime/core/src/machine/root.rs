@@ -84,7 +84,7 @@ pub fn catch_up<T: Compiled<State: Machine<Cx>>, Cx: ?Sized>(
     step: &mut Step<'_, Cx>,
 ) -> bool {
     // A run that the program stops ends as it is.
-    if step.request() != Request::Tick || tree.state().0.is_stopping() {
+    if matches!(step.request(), Request::Stop | Request::Halt) || tree.state().0.is_stopping() {
         return true;
     }
     let now = step.now();
