@@ -1,17 +1,18 @@
 //! Random edits of random trees, while they run.
 
 use crate::files::{File, HOOKS};
-use crate::leaves::{Entry, Stagehand, library};
+use crate::leaves::{Entry, Stagehand, World, library};
 use crate::saving::{FORMATS, Format, read, scenario, write};
 use crate::{Loaded, perform, seeds};
 use bt_runtime::prelude::*;
-use bt_runtime::save::ChangeKind;
+use bt_runtime::save::{self, ChangeKind};
 use fastrand::Rng;
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::task::Poll;
 use test_model::scenario::{Call, Scenario, Step};
-use test_model::syntax::{Expr, Id, Kind, Manner, Node, Span};
-use test_random::comparison::compare;
+use test_model::stage::Write;
+use test_model::syntax::{Expr, Field, Id, Kind, Manner, Node, Span};
+use test_random::comparison::{compare, history as history_of};
 use test_random::player::{Trace, play_by};
 
 /// An edit renumbers the hooks, so here they stand for no node.
@@ -103,7 +104,7 @@ impl History {
         &self,
         scenario: &Scenario,
         library: &Library<Stagehand<'static>>,
-        mut take_up: impl FnMut(&TreeFile<Stagehand<'static>>, &str, &mut Loaded, &mut crate::leaves::World, usize),
+        mut take_up: impl FnMut(&TreeFile<Stagehand<'static>>, &str, &mut Loaded, &mut World, usize),
     ) -> Trace {
         let (first, mut edits) = (&self.files[0], self.files[1..].iter().zip(&self.due).peekable());
         let file = library.parse("random.bt", &first.text).unwrap();
@@ -116,6 +117,9 @@ impl History {
                 let spare = file.tree_with("Root", ()).unwrap();
                 tree = std::mem::replace(&mut tree, spare).with_seed(calls as u64);
             }
+            // Whatever a reload is in the middle of, the rules of saves hold.
+            let error = save::check(&tree).err().map(|error| error.to_string()).unwrap_or_default();
+            assert!(!error.contains("bug"), "{error}");
             calls += 1;
             is_stopping = false;
             let end = perform(&mut tree, first, world, call);
@@ -191,35 +195,27 @@ fn each_action_ends_or_is_halted_once_whatever_the_edit() {
         let mut scenario = Scenario { errs: false, panics: false, ..scenario.clone() };
         scenario.steps.iter_mut().for_each(|step| step.interruption = None);
         let end = scenario.steps.iter().map(Step::millis).max().unwrap_or(0);
-        let writes = vec![test_model::stage::Write::Force(test_model::syntax::Field::Plain, 1)];
+        let writes = vec![Write::Force(Field::Plain, 1)];
         let stop = |step| Step { writes: writes.clone(), interruption: None, tick: Call::Stop { millis: end + step } };
         scenario.steps.extend((0..40).map(stop));
         let nodes = history.files.iter().flat_map(|file| file.tree.root.all());
-        let mut running: BTreeMap<_, _> =
-            nodes.filter(|node| matches!(node.kind, Kind::Act(..))).map(|node| (node.id, 0)).collect();
-        let trace = history.reloaded(&scenario, library);
-        let mut has_lingered = false;
+        // An action's id is a literal, so one may go on as another. Only the total says anything.
+        let actions: BTreeSet<_> =
+            nodes.filter(|node| matches!(node.kind, Kind::Act(..))).map(|node| node.id).collect();
+        let (trace, mut running) = (history.reloaded(&scenario, library), 0);
         for (index, record) in trace.iter().enumerate() {
-            // A script that resets a child cuts its clean-up short, and that leaves nothing in the log.
-            has_lingered |= record.log.iter().any(|entry| matches!(entry, Entry::Cleans(_)));
-            if has_lingered && record.log.contains(&Entry::Resets) {
-                break;
-            }
             for entry in &record.log {
-                let (id, change) = match *entry {
-                    Entry::Enter(id) => (id, 1),
-                    Entry::End(id) | Entry::Halt(id) => (id, -1),
-                    _ => continue,
-                };
-                running.entry(id).and_modify(|count| *count += change);
+                match entry {
+                    Entry::Enter(id) if actions.contains(id) => running += 1,
+                    Entry::End(id) | Entry::Halt(id) if actions.contains(id) => running -= 1,
+                    _ => {}
+                }
             }
-            let is_wrong = |(_, count): &(&Id, &i32)| **count < 0 || record.ends_run() && **count > 0;
-            let is_sound = !record.log.contains(&Entry::Unwound) && !record.log.contains(&Entry::Halt(0));
-            if let Some(wrong) = running.iter().find(is_wrong).map(|(id, _)| *id).or((!is_sound).then_some(0)) {
-                return Err(format!(
-                    "action {wrong}, {}",
-                    test_random::comparison::history(&scenario, &trace, index + 1)
-                ));
+            // The hook of an action that was never entered logs 0.
+            let is_sound =
+                ![Entry::Unwound, Entry::Halt(0), Entry::Exit(0)].iter().any(|entry| record.log.contains(entry));
+            if running < 0 || running > 0 && record.ends_run() || !is_sound {
+                return Err(format!("{running} are running {}", history_of(&scenario, &trace, index + 1)));
             }
         }
         Ok(())
