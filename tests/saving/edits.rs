@@ -236,3 +236,12 @@ fn a_newer_version_is_refused_whatever_else_it_holds() {
     assert_says(error, "its version is 3");
     assert_eq!(load_bytes::<crate::fixtures::Fixture>(&[3, 0xFF]).err().unwrap().kind(), SaveErrorKind::UnknownVersion);
 }
+
+#[test]
+fn a_selector_that_watches_starts_its_first_branch_afresh() {
+    edits! { w:
+        { selector { wait(9s); hold(2); guard(w.plain > 5, observer_abort = both) { hold(3) } hold(4) } }
+            => { selector { hold(1); hold(2); guard(w.plain > 5, observer_abort = both) { hold(3) } hold(4) } },
+            "+1 | =1", "restarted node /0/0 > selector > hold";
+    }
+}

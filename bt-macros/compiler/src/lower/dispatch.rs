@@ -89,7 +89,9 @@ impl<'a> Lowering<'_, 'a> {
         let (region, stops) =
             (self.layout[first].region, self.layout[first].reach().start..self.layout[last].stops.end);
         // A kept place is never resumed. Without it, the test for a lone leaf tells rustc that it is not being entered.
-        let is_kept_place = |stop: &crate::layout::Stop| stop.is_before && !self.layout[stop.node].parks;
+        // A load can leave the run before any node, though.
+        let is_kept_place =
+            |stop: &crate::layout::Stop| stop.is_before && !self.layout[stop.node].parks && !self.layout.is_restartable;
         let skipped = self.layout.stop(region, stops.start).is_some_and(|stop| is_kept_place(&stop));
         let stops = StopId(stops.start.0 + usize::from(skipped))..stops.end;
         let cases = self.resume_cases(nodes);
