@@ -227,3 +227,21 @@ fn futures_follow_a_tree_to_another_waker() {
     gates.iter().for_each(|gate| gate.open().unwrap().wake());
     assert_eq!((old.count(), new.count()), (0, 25));
 }
+
+#[tokio::test]
+async fn a_future_needs_no_waker_of_its_own_while_it_is_alone() {
+    bt! {
+        tree Alone(g: Gates) { pass(g[0].clone()) }
+        tree Paired(g: Gates) { parallel { pass(g[0].clone()); pass(g[1].clone()) } }
+    }
+    async fn polls_in_ten_ticks(mut tree: impl Tree<Gates>) -> usize {
+        let mut gates = Gates::default();
+        let first = gates[0].clone();
+        let mut run = std::pin::pin!(tree.run(&mut gates));
+        for _ in 0..10 {
+            assert_eq!(poll_once(run.as_mut()).await, None);
+        }
+        first.polls.load(Relaxed)
+    }
+    assert_eq!((polls_in_ten_ticks(Alone::new()).await, polls_in_ten_ticks(Paired::new()).await), (10, 4));
+}

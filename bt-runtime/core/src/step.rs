@@ -68,7 +68,6 @@ pub struct Exchange<'a> {
     pub(crate) is_repeat: bool,
     pub(crate) round: Option<&'a Round>,
     /// How many running futures this step has come by, up to 255.
-    #[cfg(feature = "alloc")]
     pub(crate) running_futures: Cell<u8>,
 }
 
@@ -76,7 +75,6 @@ impl Exchange<'_> {
     /// Takes over what a call with a copy of this has learnt about futures.
     pub(crate) fn take_over_futures(&self, copy: &Exchange<'_>) {
         self.future_ended.set(copy.future_ended.get());
-        #[cfg(feature = "alloc")]
         self.running_futures.set(copy.running_futures.get());
     }
 }

@@ -27,6 +27,15 @@ pub struct Extras<'a> {
     pub is_quiet: bool,
 }
 
+impl<'a> Extras<'a> {
+    /// The waker, unless it is the one that stands in for none.
+    #[inline]
+    #[must_use]
+    pub fn given_waker(&self) -> Option<&'a Waker> {
+        self.exchange?.has_waker.then_some(self.waker)
+    }
+}
+
 impl<'a> Deref for Input<'a> {
     type Target = Extras<'a>;
 
@@ -41,13 +50,6 @@ impl<'a> Input<'a> {
     #[must_use]
     pub fn at(now: Time) -> Self {
         Self { now, extras: const { &Extras { waker: Waker::noop(), event: None, exchange: None, is_quiet: false } } }
-    }
-
-    /// The waker, unless it is the one that stands in for none.
-    #[inline]
-    #[must_use]
-    pub fn given_waker(&self) -> Option<&'a Waker> {
-        self.exchange?.has_waker.then_some(self.waker)
     }
 
     /// The event, unless it is used up.

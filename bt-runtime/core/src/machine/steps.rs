@@ -16,7 +16,13 @@ pub fn act<At: Counter<State: Machine<Cx>>, Cx: ?Sized, H: Host<Cx>>(
     host: &mut H,
     frame: &mut Frame<'_>,
 ) -> Reply {
-    acted::<At, Cx, H>(catch(&mut || site(run, kept, cx, &frame.input, Why::Resume)), node, run, kept, cx, host, frame)
+    let mut call = || site(run, kept, cx, &frame.input, Why::Resume);
+    // The optimizer does not inline a large site through the reference, and one that keeps a future is large.
+    #[cfg(not(debug_assertions))]
+    let result = if const { core::mem::needs_drop::<At>() } { catch(call) } else { catch(&mut call) };
+    #[cfg(debug_assertions)]
+    let result = catch(&mut call);
+    acted::<At, Cx, H>(result, node, run, kept, cx, host, frame)
 }
 
 /// The rest of [`act`], for a site that takes a witness.

@@ -29,6 +29,7 @@ pub(super) struct Driver<'a, T: Tree<Cx, V, E> + ?Sized, Cx: ?Sized, V, E> {
     /// What the next poll begins with.
     pub request: Request,
     is_catching_up: bool,
+    is_alone: bool,
     timeless_polls: u16,
     has_ended: bool,
     signature: PhantomData<fn(E) -> V>,
@@ -53,6 +54,7 @@ impl<'a, T: Tree<Cx, V, E> + ?Sized, Cx: ?Sized, V, E> Driver<'a, T, Cx, V, E> {
             beat: None,
             request: Request::Tick,
             is_catching_up: false,
+            is_alone: true,
             timeless_polls: 0,
             has_ended: false,
             signature: PhantomData,
@@ -63,7 +65,7 @@ impl<'a, T: Tree<Cx, V, E> + ?Sized, Cx: ?Sized, V, E> Driver<'a, T, Cx, V, E> {
     #[inline]
     pub fn poll(&mut self, clock: &impl Fn() -> Time, waker: &Waker) -> Next<V> {
         assert!(!self.has_ended, "the future of a tree's run was polled after it had ended");
-        let (began, round) = (clock(), Round::new(self.is_catching_up));
+        let (began, round) = (clock(), Round::new(self.is_catching_up, self.is_alone));
         let (mut now, mut request, mut steps) = (began, core::mem::take(&mut self.request), 1);
         let mut looks = 0;
         loop {
@@ -75,6 +77,7 @@ impl<'a, T: Tree<Cx, V, E> + ?Sized, Cx: ?Sized, V, E> Driver<'a, T, Cx, V, E> {
                 return Next::End(outcome);
             }
             self.is_catching_up = round.needs_catching_up();
+            self.is_alone &= step.exchange.running_futures.get() < 2;
 
             let mut schedule = Schedule::default();
             self.tree.schedule(self.cx, &mut schedule);

@@ -20,14 +20,24 @@ pub(crate) fn has_budget() -> bool {
 #[derive(Default)]
 pub(crate) struct Round {
     is_catching_up: bool,
+    /// The run has never had two futures at once, so it is seldom polled for the sake of another.
+    #[cfg_attr(not(feature = "alloc"), allow(dead_code, reason = "only futures ask"))]
+    pub is_alone: bool,
     any_served: Cell<bool>,
     any_starved: Cell<bool>,
 }
 
 impl Round {
     #[inline]
-    pub fn new(is_catching_up: bool) -> Self {
-        Self { is_catching_up, ..Self::default() }
+    pub fn new(is_catching_up: bool, is_alone: bool) -> Self {
+        Self { is_catching_up, is_alone, ..Self::default() }
+    }
+
+    /// Whether any future may be polled now, and will find budget.
+    #[cfg(feature = "alloc")]
+    #[inline]
+    pub fn is_open(&self) -> bool {
+        !self.is_catching_up && has_budget()
     }
 
     /// Whether the next poll is for the starved alone. If none was served, something else took the budget, and
