@@ -204,7 +204,14 @@ impl<'a> Lowering<'_, 'a> {
             self.flow.jump_if(is_idle, next);
             let halt = match entry.node.kind {
                 Kind::Parallel(_) => halt,
-                _ => self.call(RoutineId::Child(id, ChildRequest::Halt)).given(Operand::Literal(index as u64)),
+                // A control node's own way of halting also finishes a reset, which can wait only if the tree lingers.
+                _ => {
+                    self.flow.when(!Test::from(Fact::Lingers), |flow| {
+                        flow.run(Op::Call(halt));
+                        flow.jump(next);
+                    });
+                    self.call(RoutineId::Child(id, ChildRequest::Halt)).given(Operand::Literal(index as u64))
+                }
             };
             let halt =
                 halt.with(Flag::Again, Test::from(Flag::Again).or(!Test::Within(Operand::Argument, 0..index + 1)));
