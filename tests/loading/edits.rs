@@ -246,3 +246,25 @@ fn metadata_is_made_only_when_it_is_needed() {
     let kept = || allocation_counter::measure(|| _ = scene.tree.metadata()).bytes_current;
     assert!(kept() > 0 && kept() == 0);
 }
+
+#[test]
+fn an_observer_that_moves_into_a_clause_is_disarmed() {
+    let watch = "guard(hurt(5), observer_abort = both) { running }";
+    let mut scene = Scene::new(&format!("always_success {{ {watch} }}; try {{ wait(2s) }} finally {{ tidy }}"));
+    scene.edit(&format!("try {{ wait(2s) }} finally {{ {watch} }}"));
+    scene.npc.hp.set(1);
+    scene.tick();
+    assert!(scene.tree.is_running());
+    assert_eq!(bt_runtime::save::check(&scene.tree), Ok(()));
+}
+
+#[test]
+fn an_observer_that_clean_up_has_armed_is_disarmed_when_its_node_starts_afresh() {
+    let attempt = "try { wait(1s) } finally { guard(hurt(5), observer_abort = both) { running } }";
+    let mut scene = Scene::new(&format!("success; {attempt}"));
+    scene.edit(&format!("tidy; success; {attempt}"));
+    scene.npc.hp.set(1);
+    scene.tick();
+    assert!(scene.tree.is_running());
+    assert_eq!(bt_runtime::save::check(&scene.tree), Ok(()));
+}

@@ -6,6 +6,7 @@ use crate::{Loaded, seeds};
 use bt_runtime::prelude::*;
 use fastrand::Rng;
 use regex_lite::Regex;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use test_model::scenario::Scenario;
 use test_model::stage::Stage;
 
@@ -42,7 +43,7 @@ fn a_damaged_file_is_refused_or_runs() {
     for (seed, file) in seeds(0..100).filter_map(|seed| Some((seed, File::new(seed)?))) {
         let mut rng = Rng::with_seed(seed);
         for text in (0..10).map(|_| damage(&file.text, &mut rng, &tokens)) {
-            let result = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| library.parse("damaged.bt", &text)));
+            let result = catch_unwind(AssertUnwindSafe(|| library.parse("damaged.bt", &text)));
             let mut tree: Loaded = match result
                 .unwrap_or_else(|_| panic!("seed {seed}:\n{text}"))
                 .and_then(|file| file.tree_with("Root", ()))
@@ -66,8 +67,12 @@ fn a_damaged_file_is_refused_or_runs() {
                     assert!(!error.to_string().contains("inconsistent"), "{text}")
                 };
                 let w = &mut Stagehand { world, hooks: &[1; crate::files::HOOKS] };
-                let outcome = tree
-                    .tick_with(w, &mut bt_runtime::Step::new(Time::from_millis(step.millis())).on_error(&mut check));
+                let step = &mut bt_runtime::Step::new(Time::from_millis(step.millis())).on_error(&mut check);
+                let outcome = catch_unwind(AssertUnwindSafe(|| tree.tick_with(w, step))).map_err(|panic| {
+                    // The world's script panics if the damage has taken its id, and the tree may propagate that.
+                    let is_scripts = panic.downcast_ref::<String>().is_some_and(|text| text.contains("has an id"));
+                    assert!(is_scripts, "seed {seed}:\n{text}");
+                });
                 assert!(
                     !format!("{outcome:?} {:?}", tree.next_wake(w)).contains("inconsistent"),
                     "seed {seed}:\n{text}"

@@ -172,7 +172,7 @@ impl Lowering<'_, '_> {
         if self.layout.is_restartable {
             let past = self.flow.label("past");
             self.flow.jump_unless(Test::from(Fact::Resumes).and(Test::at(entry.region, before.alone())), past);
-            self.place_resume(id, Resume::Before);
+            self.resume_afresh(id);
             self.flow.run(Op::MoveTo(entry.region, StopId::IDLE));
             return self.flow.place(past);
         }

@@ -77,6 +77,10 @@ impl<V> Draft<'_, V> {
         }
         let Some(course) = self.course(old, new) else { return false };
         self.set_fresh(new, false);
+        // A clause counts on its `try` to have disarmed it.
+        if let (Role::Try { .. }, Some(&(_, current))) = (self.plan[new].role, course.children.first()) {
+            self.new.children(new).filter(|&clause| clause > current).for_each(|clause| self.set_fresh(clause, true));
+        }
         self.copy(old, new, Facet::Stage);
         is_halter.then(|| self.copy(old, new, Facet::Halter));
         self.take(new, course);
