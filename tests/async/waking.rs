@@ -275,3 +275,17 @@ async fn a_write_wakes_a_run_that_polls_the_key() {
     wakes!(r selector(reactive) { stopped; running });
     wakes!(r sequence(reactive) { bb_key_equals(r.stop, false); running });
 }
+
+#[test]
+fn a_condition_that_is_only_tested_reads_no_source_behind_an_index() {
+    #[derive(Default)]
+    struct Squad {
+        members: Vec<Key<u8>>,
+    }
+    #[condition(observe = [members[0]])]
+    fn is_led(squad: &Squad) -> bool {
+        squad.members.first().is_some_and(|leader| **leader > 0)
+    }
+    bt! { tree Leaderless(squad: Squad) { inverter { is_led } } }
+    assert!(Leaderless::new().run_blocking(&mut Squad::default()).is_success());
+}

@@ -341,12 +341,13 @@ impl Adapter<'_> {
         let returns = code!(__rt::Fallible<__rt::bool>);
         let (witness, shown) = self.shown(false);
         let more = code!(__input: &__rt::Input<'_>, #witness);
-        // A run that polls the condition reads no signals, but a source that can wake it should.
-        let listens = self.leaf.observe.as_ref().filter(|fields| !fields.is_empty()).map(|_| {
-            code!(if let __waker @ __rt::Some(_) = __input.given_waker() {
-                let _ = Self::signals(__cx, __waker);
-            })
-        });
+        // A run that polls the condition reads no signals, but a source that can wake it should. One behind a call or an
+        // index may not be there to read.
+        let fields = self.leaf.observe.iter().flatten().filter(|field| !field.has_calls());
+        let sources: Vec<_> =
+            fields.map(|field| code_at!(field.span()=> __rt::signal(&__cx.#field, __waker))).collect();
+        let listens = (!sources.is_empty())
+            .then(|| code!(if let __waker @ __rt::Some(_) = __input.given_waker() { #(let _ = #sources;)* }));
         let test = &listens.map_or(test.clone(), |listens| code!({ #listens #test }));
         let mut methods = self.method("test", generics, &more, &returns, &code!(#now #shown #test));
         methods.extend(self.entry_point(&code!(()), &code!(__rt::read::tested(#test))));
