@@ -69,9 +69,11 @@ fn a_damaged_file_is_refused_or_runs() {
                 let w = &mut Stagehand { world, hooks: &[1; crate::files::HOOKS] };
                 let step = &mut bt_runtime::Step::new(Time::from_millis(step.millis())).on_error(&mut check);
                 let outcome = catch_unwind(AssertUnwindSafe(|| tree.tick_with(w, step))).map_err(|panic| {
-                    // The world's script panics if the damage has taken its id, and the tree may propagate that.
-                    let is_scripts = panic.downcast_ref::<String>().is_some_and(|text| text.contains("has an id"));
-                    assert!(is_scripts, "seed {seed}:\n{text}");
+                    // The world panics at a script without an id and at an error that is not its own, and the tree may
+                    // propagate that.
+                    let message = panic.downcast_ref::<String>().map_or("", String::as_str);
+                    let is_worlds = message.contains("has an id") || message.starts_with("no leaf raised");
+                    assert!(is_worlds && !message.contains("inconsistent"), "seed {seed}:\n{text}");
                 });
                 assert!(
                     !format!("{outcome:?} {:?}", tree.next_wake(w)).contains("inconsistent"),
