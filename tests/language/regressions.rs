@@ -224,3 +224,29 @@ fn an_observer_looks_after_a_section_that_ends_in_the_second_call_of_a_tick() {
     });
     check(tree, ["@0 -> +x .x R", "a=1 @1 -> .x .x F"]);
 }
+
+#[control]
+fn answers(w: &mut World, children: &mut impl Children<World>, answer: i32) -> i32 {
+    children.tick(0, w);
+    answer
+}
+
+#[test]
+fn a_child_of_a_race_keeps_its_value_while_it_waits_for_clean_up() {
+    let races = tree!(w {
+        let first: i32 = parallel_race {
+            parallel_race { { try { running } finally { wait(1ms) }; yield 0 } value(1) }
+            parallel_race { { try { running } finally { wait(2ms) }; yield 0 } value(2) }
+        };
+        say(first)
+    });
+    check(races, ["@0 -> R", "@1 -> R", "@2 -> 1 S"]);
+    let controls = tree!(w {
+        let first: i32 = parallel_race {
+            timeout(1s) { answers(1) { try { running } finally { wait(1ms) } } }
+            answers(2) { try { running } finally { wait(2ms) } }
+        };
+        say(first)
+    });
+    check(controls, ["@0 -> R", "@1 -> R", "@2 -> 1 S"]);
+}

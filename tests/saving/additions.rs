@@ -106,3 +106,26 @@ fn a_reset_that_waits_for_clean_up_takes_effect_after_a_load() {
         assert_eq!([2, 9000].map(|now| world.tick(&mut loaded, now)), ["Running", "1 Running"]);
     }
 }
+
+bt! {
+    #[derive(Serialize, Deserialize)]
+    tree Heats(w: World) -> u32 {
+        parallel_race {
+            parallel_race { try { { running; yield 0 } } finally { wait(2s) } value(1) }
+            { wait(9s); yield 2 }
+        }
+    }
+}
+
+/// The fixture has the inner race's value at the root, and a new save has it at that race.
+#[test]
+fn the_value_of_a_race_in_a_race_loads_from_either_place() {
+    let (mut tree, mut world) = (Heats::new(), World::default());
+    tree.tick(&mut world, Time::ZERO);
+    let released: Heats = serde_json::from_str(include_str!("fixtures/version-2-nested-race.json")).unwrap();
+    for format in FORMATS {
+        for mut tree in [format.round_trip(&tree), format.round_trip(&released)] {
+            assert_eq!(tree.tick(&mut world, Time::from_secs(2)).success(), Some(1));
+        }
+    }
+}

@@ -84,6 +84,8 @@ struct Rules<'l, 'a> {
     halts: BTreeMap<NodeId, fn(&mut Lowering<'l, 'a>, NodeId, halt::Halting)>,
     /// Takes the value of the child that has just won a race.
     wins: BTreeMap<NodeId, Op<'a>>,
+    /// Takes the value of a child of a race that has a slot of its own.
+    early_values: BTreeMap<NodeId, Op<'a>>,
     protections: BTreeMap<NodeId, halters::Protection>,
     /// What a stop adds to the schedule, if not what its counter says.
     wakes: BTreeMap<NodeId, Vec<Op<'a>>>,

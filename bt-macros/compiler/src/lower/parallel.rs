@@ -7,7 +7,7 @@ use super::halters::Protection;
 use super::{Dest, Exits, Lowering};
 use crate::ast::Parallel;
 use crate::ir::*;
-use crate::kinds::Kind;
+use crate::kinds::{Kind, Shape};
 
 /// Gives each child of a parallel the event for itself.
 #[derive(Clone, Copy)]
@@ -37,7 +37,7 @@ impl<'a> Lowering<'_, 'a> {
         let (slots, value) = match parallel {
             Parallel::Threshold { .. } => self.child_slots(id, None),
             Parallel::Join { .. } => self.child_slots(id, dest),
-            Parallel::Race => (vec![self.race_slot(id, dest); entry.children.len()], None),
+            Parallel::Race => (self.race_slots(id, dest), None),
         };
         let [returns, ticks, won, lost, halts, succeeds] =
             self.flow.labels(["returns", "ticks", "won", "lost", "halts", "succeeds"]);
@@ -86,7 +86,10 @@ impl<'a> Lowering<'_, 'a> {
             let is_counted = if ending.stage.is_some() { Test::from(true) } else { Fact::Resumes.into() };
             self.flow.when(is_counted, |flow| flow.run(Op::Set(Number::First, Operand::Literal(index as u64 + 1))));
             if is_race {
-                self.flow.call(step, [won, lost, next]);
+                self.flow.call(step, [success, lost, next]);
+                self.flow.place(success);
+                self.take_early_value(child);
+                self.flow.jump(won);
             } else {
                 self.flow.call(step, [success, failure, next]);
                 self.count(id, [success, failure], Exits { success: won, failure: lost, running: next });
@@ -114,7 +117,38 @@ impl<'a> Lowering<'_, 'a> {
         self.flow.jump(exits.success);
     }
 
-    /// Where the children of a race put their values. A loser may go on to the end of a section, and must not
+    /// Where the children of a race put their values. They share a slot, but for those that fill it before they end.
+    fn race_slots(&mut self, id: NodeId, dest: Dest<'_, 'a>) -> Vec<Option<Slot<'a>>> {
+        let (shared, children) = (self.race_slot(id, dest), self.layout[id].children.iter());
+        let slot_of = |&child| {
+            let shared = shared.as_ref()?;
+            if !self.delivers_early(child) {
+                return Some(shared.clone());
+            }
+            let own = self.part_slot(id, child, shared, &[]);
+            self.rules.early_values.insert(child, Op::Gather(id, shared.clone(), Gathering::Same(own.field)));
+            Some(own)
+        };
+        children.map(slot_of).collect()
+    }
+
+    /// Whether a node may give its value, and then wait for the clean-up of what it halts.
+    fn delivers_early(&self, id: NodeId) -> bool {
+        let entry = &self.layout[id];
+        match entry.node.kind {
+            Kind::Parallel(Parallel::Race) | Kind::Control(_) => entry.may.succeed && entry.may.linger,
+            _ => entry.row.value == Shape::Child && entry.children.iter().any(|&child| self.delivers_early(child)),
+        }
+    }
+
+    /// When a child of a race has succeeded. A save may have had its value in the shared slot already.
+    fn take_early_value(&mut self, child: NodeId) {
+        if let Some(take) = self.rules.early_values.get(&child).cloned() {
+            self.flow.when(child.field(Part::Value).is(Query::Full), |flow| flow.run(take));
+        }
+    }
+
+    /// The slot that they share. A loser may go on to the end of a section, and must not
     /// overwrite the winner's.
     fn race_slot(&mut self, id: NodeId, dest: Dest<'_, 'a>) -> Option<Slot<'a>> {
         let Some(dest) = dest.filter(|_| self.layout[id].may.protect) else { return dest.cloned() };
@@ -130,7 +164,7 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     /// A section has ended a child, in a place that is being kept.
-    fn keep_end(&mut self, id: NodeId, succeeded: bool, next: Label) {
+    fn keep_end(&mut self, id: NodeId, child: NodeId, succeeded: bool, next: Label) {
         let stage = id.field(Part::Stage);
         self.flow
             .jump_unless(Test::from(Fact::Resumes).and(Flag::Keeps).and(stage.is(Query::Stage(Stage::Running))), next);
@@ -138,6 +172,7 @@ impl<'a> Lowering<'_, 'a> {
         let decision = Op::Update(stage, Update::SetStage(if succeeded { Stage::Succeeded } else { Stage::Failed }));
         self.flow.run(tally.map_or(decision, |tally| Op::Update(tally, Update::Count { succeeded })));
         if succeeded {
+            self.take_early_value(child);
             self.flow.run_all(self.rules.wins.get(&id).cloned());
         } else {
             self.note_error(id);
@@ -220,7 +255,7 @@ impl<'a> Lowering<'_, 'a> {
             // A place that is kept must not wait for a child that a section has ended.
             for (label, succeeded) in [(succeeded, true), (failed, false)] {
                 self.flow.place(label);
-                self.keep_end(id, succeeded, next);
+                self.keep_end(id, child, succeeded, next);
             }
             self.flow.place(pending);
             self.flow.set(is_pending, true);

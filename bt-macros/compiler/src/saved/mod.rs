@@ -120,13 +120,21 @@ pub fn is_passing(layout: &Layout, field: FieldId) -> bool {
     match (field.part, &layout[field.node].node.kind) {
         (Part::Inner, Kind::Loop(Repeat::While { .. }, _) | Kind::Try { .. }) => false,
         (Part::Inner, _) | (Part::Value, Kind::Root) => true,
+        (Part::Value, _) => race_around(layout, field.node).is_some(),
         _ => false,
     }
 }
 
+fn race_around(layout: &Layout, child: NodeId) -> Option<NodeId> {
+    layout[child].parent.filter(|&parent| matches!(layout[parent].node.kind, Kind::Parallel(Parallel::Race)))
+}
+
 /// The fields that are saved, each with its facet.
 pub fn fields(layout: &Layout, program: &Program) -> Vec<(FieldId, Facet)> {
-    let delivered: BTreeSet<_> = layout.ids().filter_map(|id| delivery(layout, program, id)).collect();
+    let mut delivered: BTreeSet<_> = layout.ids().filter_map(|id| delivery(layout, program, id)).collect();
+    // A save may have the value of a race's child in the slot that all of those share.
+    let races: Vec<_> = delivered.iter().filter_map(|field| race_around(layout, field.node)).collect();
+    delivered.extend(races.into_iter().map(|race| race.field(Part::Inner)));
     let lasting = program.fields.keys().filter(|&&field| !is_passing(layout, field) || delivered.contains(&field));
     lasting.filter_map(|&field| Some((field, facet(layout, field)?))).collect()
 }

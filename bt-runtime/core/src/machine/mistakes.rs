@@ -82,23 +82,11 @@ impl<T: CanRun, E> CanRun for Result<T, E> {}
 )]
 pub trait NeverRuns {}
 
-#[diagnostic::on_unimplemented(
-    message = "a `{Self}` can keep this running, and it would then be evaluated again without the binding that it moves",
-    label = "lend the binding with `&` or `&mut`, or give `()`, a `bool` or a `Result` of one"
-)]
-pub trait IsNotRepeated {}
-
 /// `(&of(&value)).__ends_at_once()` finds this before [`CannotRun`].
 pub trait CouldRun<T> {
     fn __ends_at_once(&self)
     where
         T: NeverRuns,
-    {
-    }
-
-    fn __is_called_once(&self)
-    where
-        T: IsNotRepeated,
     {
     }
 }
@@ -108,9 +96,6 @@ impl<T: CanRun> CouldRun<T> for Of<T> {}
 pub trait CannotRun {
     #[inline(always)]
     fn __ends_at_once(&self) {}
-
-    #[inline(always)]
-    fn __is_called_once(&self) {}
 }
 
 impl<T> CannotRun for &Of<T> {}

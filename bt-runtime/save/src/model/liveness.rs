@@ -33,6 +33,21 @@ pub struct Run<'a, V> {
     delivered: Vec<(u32, Facet)>,
 }
 
+/// The slot that has the value of a race or a control node. That of a race's child may be where the race would put it.
+fn delivery<V>(plan: &Plan<'_>, snapshot: &Snapshot<V>, node: u32) -> Option<(u32, Facet)> {
+    let (holder, facet) = plan[node].delivers.map(|(holder, facet)| (plan.beside(node, holder), facet))?;
+    match plan.outline().parent(holder).filter(|&parent| plan[parent].role == Role::Race) {
+        Some(race) if facet == Facet::Value && !snapshot.has(holder, facet) => {
+            if plan.has(race, Facet::LastValue) {
+                Some((race, Facet::LastValue))
+            } else {
+                delivery(plan, snapshot, race)
+            }
+        }
+        _ => Some((holder, facet)),
+    }
+}
+
 impl<'a, V> Run<'a, V> {
     pub fn of(plan: &'a Plan<'a>, snapshot: &'a Snapshot<V>) -> Self {
         let (outline, places) = (plan.outline(), Places::of(plan.outline(), snapshot));
@@ -53,9 +68,7 @@ impl<'a, V> Run<'a, V> {
                 || matches!(role, Role::Selector { .. })
                     && outline.children(node).any(|child| snapshot.aim(child) == Aim::Enter);
             contexts[node as usize] = context;
-            if let (Some((holder, facet)), Stage::Succeeded) = (plan[node].delivers, stage) {
-                delivered.push((plan.beside(node, holder), facet));
-            }
+            delivered.extend((stage == Stage::Succeeded).then(|| delivery(plan, snapshot, node)).flatten());
         }
         Self { plan, snapshot, places, contexts, delivered }
     }
