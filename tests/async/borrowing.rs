@@ -295,6 +295,21 @@ fn a_word_that_only_looks_like_a_moved_binding_is_no_use_of_it() {
 }
 
 #[test]
+fn a_plain_action_that_was_given_a_value_cannot_be_called_again() {
+    #[action]
+    fn keep(_: &World, _name: String, answer: Status) -> Status {
+        answer
+    }
+
+    let mut tree =
+        tree!(w { let a = text("a"); let b = text("b"); keep(move a, Status::Success); keep(move b, Status::Running) });
+    let mut w = World::default();
+    assert_eq!(w.tick(&mut tree, 0), "R");
+    let error = tree.tick(&mut w, Time::ZERO).error().unwrap().to_string();
+    assert!(error.contains("`b` was moved in an earlier call"), "{error}");
+}
+
+#[test]
 fn a_kept_place_may_hold_a_move_that_no_halt_leads_back_to() {
     bt! { tree Closes(w: World) { let txn = begin; close(move txn) } }
     let mut tree = tree!(w {

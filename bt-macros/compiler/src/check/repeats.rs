@@ -11,7 +11,6 @@ use proc_macro2::Span;
 /// What only rustc can tell of the leaf or subtree at a node.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Property {
-    AnswersRunning,
     IsAsync,
     /// It has `lower_priority` observers.
     Arms,
@@ -101,14 +100,6 @@ impl Repeats {
             _ => {}
         }
 
-        if is_leaf {
-            let message = format!(
-                "`{name}` is moved into `{}`, which is called again if it answers \"running\": \
-                 {lend}, or have it return `()`, a `bool` or a `Result` of one",
-                keyword(mover)
-            );
-            self.forbid(mover, Property::AnswersRunning, span, message);
-        }
         let branches = steps().flat_map(|(child, id)| branches_that_return_to(layout, id, child));
         for id in branches.flat_map(|branch| layout.within(branch)) {
             if matches!(layout[id].node.kind, Kind::Subtree(_)) {

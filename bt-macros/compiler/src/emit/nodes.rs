@@ -6,7 +6,6 @@ use super::{Emitter, names};
 use crate::ast::Call;
 use crate::ir::{NodeId, Part, SiteId, Slot};
 use crate::kinds::Kind;
-use crate::layout::Access;
 use crate::quoting::{mention, number};
 use crate::reading::{LAYERS, Mode, Reader};
 use crate::tokens::Code;
@@ -35,15 +34,8 @@ impl Emitter<'_, '_> {
     pub(super) fn inline_site(&self, id: NodeId, rust: &Code, value: Option<&Slot>) -> Function {
         let (uses, rust) = (rust.raw(), self.with_places(id, rust));
         let mut returned = code_at!(rust.span()=> { #rust });
-        let moves = self.layout.uses_at(id).iter().any(|used| used.access == Access::Move);
-        let check = match self.checked.instant.contains(&id) {
-            true => Some(code_at!(rust.span()=> __ends_at_once)),
-            false => {
-                (moves && !self.checked.refused.contains_key(&id)).then(|| code_at!(rust.span()=> __is_called_once))
-            }
-        };
-        if let Some(check) = check {
-            returned = code_at!(rust.span()=> { let __returned = #returned; (&__rt::read::of(&__returned)).#check(); __returned });
+        if self.checked.instant.contains(&id) {
+            returned = code_at!(rust.span()=> { let __returned = #returned; (&__rt::read::of(&__returned)).__ends_at_once(); __returned });
         }
         let outcome = Reader::new(self.layout[id].node.name(), rust.span()).outcome(&returned, Mode::Inline, LAYERS);
         let keep = self.keep(id, value);

@@ -70,7 +70,6 @@ impl Emitter<'_, '_> {
 
     pub(super) fn property(&self, id: NodeId, property: Property) -> TokenStream {
         let constant = match property {
-            Property::AnswersRunning => code!(ANSWERS_RUNNING),
             Property::IsAsync => code!(IS_ASYNC),
             Property::Arms => code!(TRAITS.arms),
             Property::RepeatsMove => code!(REPEATS_MOVE),

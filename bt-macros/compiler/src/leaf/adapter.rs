@@ -125,8 +125,6 @@ impl Adapter<'_> {
             code!(const CHILDREN: (__rt::usize, __rt::usize) = (#least, #most);)
         });
         let can_run = if leaf.role == Role::Condition { code!(false) } else { returns::can_run(signature) };
-        constants
-            .extend(returns::answers_running(signature).map(|test| code!(const ANSWERS_RUNNING: __rt::bool = #test;)));
         let (metadata, texts, accepts, runs_in) = (self.metadata(), self.written(), self.accepts(), self.runs_in());
         let (lent, borrows) = self.loan_items();
         let listing = (self.features.load && names_value).then(|| self.listing(&value));

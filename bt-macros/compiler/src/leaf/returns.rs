@@ -130,24 +130,6 @@ pub fn can_run(signature: &syn::Signature) -> TokenStream {
     if signature.asyncness.is_some() || holds_running { code!(true) } else { in_any_layer(signature, &code!(RUNS)) }
 }
 
-/// The same for whether what it returns is known to have a way to say "running". `None` if [`can_run`] says that.
-pub fn answers_running(signature: &syn::Signature) -> Option<TokenStream> {
-    let holds_running = || sifting("", signature, Mode::Usual).is_some_and(|sifting| sifting.can_run);
-    match &signature.output {
-        syn::ReturnType::Type(_, ty)
-            if !is_fixed(ty, &signature.generics) || matches!(bare(ty), syn::Type::Never(_)) =>
-        {
-            let mut layers = std::iter::successors(Some(&**ty), |ty| argument_of(ty, &["Result"]));
-            let is_written =
-                holds_running() || layers.any(|layer| last_segment(layer, &["Status", "Outcome", "Poll"]).is_some());
-            Some(code!(#is_written))
-        }
-        _ => signature
-            .asyncness
-            .map(|_| if holds_running() { code!(true) } else { in_any_layer(signature, &code!(RUNS)) }),
-    }
-}
-
 /// The same for whether a call can give an error, other than by panicking.
 pub fn can_err(signature: &syn::Signature, role: Role) -> TokenStream {
     match &signature.output {

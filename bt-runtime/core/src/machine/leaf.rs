@@ -24,8 +24,6 @@ pub trait Leaf {
     const METADATA: &'static NodeMetadata;
     /// Cleared if its return type has no way to say "running", so that it is never resumed.
     const CAN_RUN: bool = true;
-    /// Whether its return type is known to have one, so that its arguments may be evaluated again.
-    const ANSWERS_RUNNING: bool = Self::CAN_RUN;
     /// Whether it is a subtree that a `sequence(resume)` would make repeat a `move`.
     const REPEATS_MOVE: bool = false;
     const WRITTEN: Written = Written { context: "", event: "", keeps: "" };

@@ -10,35 +10,7 @@ async fn begin() -> Txn {
 #[action]
 async fn close(_txn: Txn) {}
 
-#[action]
-fn send(_: &bool, _txn: Txn) -> Status {
-    Status::Running
-}
-
-#[action]
-async fn send_later(_txn: Txn) -> Result<Status, String> {
-    Ok(Status::Running)
-}
-
 bt! {
-    tree CalledAgain(alarm: bool) {
-        let txn = begin;
-        // error
-        send(move txn)
-    }
-
-    tree StartedAgain(alarm: bool) {
-        let txn = begin;
-        // error
-        send_later(move txn)
-    }
-
-    tree EvaluatedAgain(alarm: bool) {
-        let txn = begin;
-        // error
-        action(send(alarm, move txn))
-    }
-
     tree Resumed(alarm: bool) {
         // error
         sequence(resume) { let txn = begin; close(move txn) }
