@@ -47,21 +47,3 @@ fn arithmetic_that_overflows_fails_its_node() {
         }
     }
 }
-
-#[test]
-fn a_tick_that_stores_no_value_allocates_nothing() {
-    let mut tree = load(
-        "selector(reactive) {
-            guard(hurt(20) || npc.mood == Mood::Angry { at: *npc.hp } || npc.name == \"Bo\", observer_abort = both) { running }
-            guard(let Some(enemy): Option<Handle> = *npc.enemy, observer_abort = both) { attack(enemy) }
-            random_selector { Walk(3); timeout(5ms) { step(Pos { x: npc.pos.x * 2, y: 0 }); wait(1ms..4ms) } }
-        }}
-        tree Walk(npc: Npc, x: i32) { switch(npc.mood) { Mood::Wary(1..) => step(Pos { x, y: 0 }), _ => failure }",
-    );
-    let mut npc = Npc::new();
-    assert_eq!(
-        allocation_counter::measure(|| (0..200).for_each(|now| drop(tree.tick(&mut npc, at(now))))).count_total,
-        0
-    );
-    assert!(npc.x >= 3);
-}

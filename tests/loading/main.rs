@@ -1,5 +1,6 @@
 //! Trees from files.
 
+mod allocations;
 mod as_a_tree;
 mod edits;
 mod expressions;
@@ -8,4 +9,5 @@ mod limits;
 mod mistakes;
 mod npc;
 mod saves;
+mod shortcuts;
 mod twins;

@@ -387,7 +387,12 @@ pub enum Event {
 impl<To: Copy> Exit<To> {
     pub fn targets(&self) -> Vec<To> {
         let mut targets = Vec::new();
-        self.clone().map(|to| targets.push(to));
+        match self {
+            // Cloning these is slow.
+            Self::Branch(_, yes, no) => targets.extend([yes, no]),
+            Self::Call(_, to) => targets.extend(to),
+            _ => drop(self.clone().map(|to| targets.push(to))),
+        }
         targets
     }
 

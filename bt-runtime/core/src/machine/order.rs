@@ -109,7 +109,7 @@ impl<const N: usize> Rivals<N> {
     pub fn challenge(&mut self, scores: &[f64; N], running: u64, margin: u64) {
         let own = scores[running as usize];
         let bar = own + f64::from_bits(margin);
-        if scores.iter().all(|&score| score <= bar) {
+        if !bar.is_nan() && !scores.iter().any(|&score| score > bar) {
             self.better.left = 0;
             return;
         }

@@ -126,6 +126,7 @@ pub enum Source<C: Context> {
 
 impl<C: Context> Sources<C> {
     /// Gives each signal with its number.
+    #[inline(always)]
     pub fn read(
         &self,
         scope: &Scope<'_>,
@@ -133,19 +134,23 @@ impl<C: Context> Sources<C> {
         waker: Option<&Waker>,
         mut give: impl FnMut(usize, Signals<[Stamp; 1]>),
     ) {
-        let mut count = 0;
-        let mut give = |signal| {
-            give(count, Signals { complete: self.is_complete, ..signal });
-            count += 1;
-        };
+        let (mut count, complete) = (0, self.is_complete);
         for source in &self.all {
-            match source {
+            count += match source {
                 Source::Place(place, read, is_behind_call) => {
-                    let signal = read(place.find(scope, cx), waker);
-                    give(if *is_behind_call { signal.behind_call() } else { signal });
+                    let signal = Signals { complete, ..read(place.find(scope, cx), waker) };
+                    give(count, if *is_behind_call { signal.behind_call() } else { signal });
+                    1
                 }
-                Source::Condition(list) => list(cx, waker, &mut give),
-            }
+                Source::Condition(list) => {
+                    let (first, mut given) = (count, 0);
+                    list(cx, waker, &mut |signal| {
+                        give(first + given, Signals { complete, ..signal });
+                        given += 1;
+                    });
+                    given
+                }
+            };
         }
     }
 }

@@ -4,11 +4,13 @@ mod arguments;
 mod arithmetic;
 mod conditions;
 mod patterns;
+mod threshold;
 
 pub use arguments::{Arguments, Literals};
 pub use arithmetic::{Arithmetic, Comparison, DIVISION_BY_ZERO, Unary};
 pub use conditions::{Comparand, Condition, Key, Let, Source, Sources, inner_handle};
 pub use patterns::Pattern;
+pub use threshold::Threshold;
 
 use crate::types::probes::{Follow, Part, text};
 use crate::types::slot::{Slot, Stored, held, known};
@@ -97,8 +99,7 @@ impl Place {
         let mut value = match &self.root {
             Root::Field(index) => cx.part(*index),
             Root::Value(index) => held(&*scope.values[*index]),
-            Root::Subject => scope.subject,
-            Root::Constant(value) => held(&***value),
+            rarer => rarer.find(scope),
         };
         for step in &self.steps {
             value = match *step {
@@ -107,6 +108,14 @@ impl Place {
             };
         }
         value
+    }
+}
+
+impl Root {
+    /// Apart, so that the commoner ones take a comparison and not a table of jumps.
+    #[inline(never)]
+    fn find<'a>(&'a self, scope: &Scope<'a>) -> &'a dyn Any {
+        if let Self::Constant(value) = self { held(&***value) } else { scope.subject }
     }
 }
 

@@ -152,7 +152,14 @@ impl<'a, 'h, 'f, 'c, C: Context> Acting<'a, 'h, 'f, 'c, C> {
                         locals.calling = at;
                         either(test.holds(&Scope::new(&self.code.tables.types, values), self.cx)?, to)
                     }
-                    Quick::TestLeaf(..) | Quick::Test(..) => to[2],
+                    Quick::Threshold(gate, threshold) if gate.is_open(marks) => {
+                        locals.calling = at;
+                        either(threshold.holds(&Scope::new(&self.code.tables.types, values), self.cx), to)
+                    }
+                    Quick::TestLeaf(..) | Quick::Test(..) | Quick::Threshold(..) => to[2],
+                    Quick::Case(number, first) => {
+                        break case(table, self.number(*number, locals).wrapping_sub((*first).into()) as usize, to);
+                    }
                     Quick::Act(leaf, literals) => {
                         locals.calling = at;
                         let enters = std::mem::replace(&mut marks[leaf.region], leaf.stop) != leaf.stop;
@@ -185,9 +192,7 @@ impl<'a, 'h, 'f, 'c, C: Context> Acting<'a, 'h, 'f, 'c, C> {
         let Instruction { op, to, table, node, .. } = instruction;
         let (branch, node) = (|holds| Ok(either(holds, to)), *node);
         match &**op {
-            Op::Switch(value, first) => {
-                return Ok(case(table, (self.number(*value, locals) as usize).wrapping_sub(*first), to));
-            }
+            Op::Among(value, values) => return branch(values.contains(&(self.number(*value, locals) as usize))),
             Op::Mode(flag) => return branch(self.mode(*flag)),
             Op::Routine(argument) => {
                 let argument = self.number(*argument, locals) as u32;
@@ -263,12 +268,20 @@ impl<'a, 'h, 'f, 'c, C: Context> Acting<'a, 'h, 'f, 'c, C> {
         Ok(to[0])
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn number(&mut self, number: Number, locals: &Locals) -> u64 {
         match number {
             Number::Literal(value) => value,
             Number::Register(register) => locals.registers[register],
             Number::Argument => locals.argument.into(),
+            _ => self.number_in_state(number),
+        }
+    }
+
+    #[inline(never)]
+    fn number_in_state(&mut self, number: Number) -> u64 {
+        match number {
+            Number::Literal(_) | Number::Register(_) | Number::Argument => corrupt(),
             Number::Mark(mark) => self.store.marks[mark].into(),
             Number::Mode(flag) => self.mode(flag).into(),
             Number::Period(cell) | Number::Next(cell) | Number::NextRival(cell) => {

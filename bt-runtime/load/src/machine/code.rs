@@ -235,6 +235,8 @@ pub enum Op<C: Context> {
     },
     SetMark(Index, u16),
     FillMarks(Range<Index>, u16),
+    /// Tests any other number.
+    Among(Number, Range<usize>),
     /// Goes by the table, which starts at this value. Past its ends, to the first way.
     Switch(Number, usize),
     /// Tests a flag of the frame.

@@ -45,7 +45,7 @@ impl<C: Context> Instance<C> {
     }
 
     /// Lends it for some work, with its `#[on_error]` listening.
-    #[inline]
+    #[inline(always)]
     pub fn act<'c, R>(
         &mut self,
         cx: &mut C::At<'c>,
@@ -54,27 +54,22 @@ impl<C: Context> Instance<C> {
         work: impl FnOnce(&mut Acting<'_, '_, '_, 'c, C>) -> R,
     ) -> R {
         let (code, store) = (&*self.code, &mut self.store);
-        let host = Bridge { outer: host.outer, tree: Some(&code.tables.metadata), ..host };
-        let (mut reporting, mut outer);
-        let host = &mut if let Some(hook) = &code.on_error {
-            let on_error = |cx: &mut C::At<'c>, error: &ControlFlowError| {
-                let (written, tables, input) = (&hook.written, &code.tables, &Input::at(Time::ZERO));
-                (hook.call)(Call { written, tables, values: &mut [], subject: error, input, why: Why::Enter }, cx);
-            };
-            let Bridge { tree, is_traced, propagates, resumes, .. } = host;
-            outer = host;
-            reporting = Reporting { outer: &mut outer, on_error: Some(on_error) };
-            Bridge { outer: &mut reporting, tree, is_traced, propagates, resumes }
-        } else {
-            Bridge { outer: host.outer, ..host }
+        let mut host = Bridge { outer: host.outer, tree: Some(&code.tables.metadata), ..host };
+        let Some(hook) = &code.on_error else { return work(&mut Acting::new(code, store, cx, &mut host, frame)) };
+        let on_error = |cx: &mut C::At<'c>, error: &ControlFlowError| {
+            let (written, tables, input) = (&hook.written, &code.tables, &Input::at(Time::ZERO));
+            (hook.call)(Call { written, tables, values: &mut [], subject: error, input, why: Why::Enter }, cx);
         };
-        work(&mut Acting::new(code, store, cx, host, frame))
+        let Bridge { tree, is_traced, propagates, resumes, .. } = host;
+        let outer = &mut Reporting { outer: &mut host, on_error: Some(on_error) };
+        work(&mut Acting::new(code, store, cx, &mut Bridge { outer, tree, is_traced, propagates, resumes }, frame))
     }
 
     fn reading<'a>(&'a self) -> Reading<'a, C> {
         Reading { code: &self.code, store: &self.store }
     }
 
+    #[inline(never)]
     fn swap_parameters(&mut self) {
         self.store.values[..self.prepared.len()].swap_with_slice(&mut self.prepared);
     }
@@ -140,6 +135,7 @@ impl<C: Context> Subtree<C> for Instance<C> {
         list.iter().zip(&mut self.prepared).try_for_each(|(argument, slot)| argument.write(scope, cx, &mut **slot))
     }
 
+    #[inline(never)]
     fn enter(&mut self) {
         self.swap_parameters();
         self.drop_prepared();

@@ -71,7 +71,13 @@ impl<'a, C: Context> Acting<'a, '_, '_, '_, C> {
         machine::conclude::<Outermost<C>, _, _>(outcome, node, self.cx, self.host, self.frame)
     }
 
+    /// Where no halt takes time, a tick need not ask each child whether it is stopping.
     pub fn tick_control(&mut self, leaf: &Leaf, routines: &[Label]) -> Reply {
+        if self.code.traits.lingers { self.lend::<true>(leaf, routines) } else { self.lend::<false>(leaf, routines) }
+    }
+
+    #[inline(never)]
+    fn lend<const LINGERS: bool>(&mut self, leaf: &Leaf, routines: &[Label]) -> Reply {
         let (why, code, node) = (self.arrive(leaf), self.code, leaf.written.node);
         let Some(lending) = &leaf.lending else { corrupt() };
         let Cell::Values(clones) = &mut self.store.cells[lending.cell] else { corrupt() };
@@ -82,7 +88,7 @@ impl<'a, C: Context> Acting<'a, '_, '_, '_, C> {
             many.resize(lending.children, false);
             &mut many
         });
-        let brood = Children { code, instructions: self.instructions, store: self.store, routines };
+        let brood = Children::<C, LINGERS> { code, instructions: self.instructions, store: self.store, routines };
         let (cx, host, frame) = (&mut *self.cx, &mut *self.host, &mut *self.frame);
         let result = machine::catch(|| {
             machine::lend(brood, ticked, cx, host, frame, "", why, |cx, children, input| {
@@ -152,15 +158,15 @@ impl<'a, C: Context> Acting<'a, '_, '_, '_, C> {
 }
 
 /// The children of one control node.
-pub struct Children<'a, C: Context> {
+pub struct Children<'a, C: Context, const LINGERS: bool> {
     code: &'a Code<C>,
     instructions: &'a [Instruction<C>],
     store: &'a mut Store<C>,
     routines: &'a [Label],
 }
 
-impl<'h, 'c, C: Context> Brood<C::At<'c>, Bridge<'h, C::At<'c>>> for Children<'_, C> {
-    const LINGERS: bool = true;
+impl<'h, 'c, C: Context, const LINGERS: bool> Brood<C::At<'c>, Bridge<'h, C::At<'c>>> for Children<'_, C, LINGERS> {
+    const LINGERS: bool = LINGERS;
 
     fn serve<const REQUEST: u8>(
         &mut self,

@@ -1,7 +1,7 @@
 //! The commonest instructions, in the form that the interpreter's loop reads with the fewest loads and tests.
 
 use super::code::{CellOp, Instruction, Leaf, Number, Op, Watch};
-use crate::expressions::{Condition, Expr, Literals};
+use crate::expressions::{Condition, Expr, Literals, Threshold};
 use crate::library::{Asked, TestLiterally};
 use crate::types::Context;
 use bt_compiler::ir::Request;
@@ -17,6 +17,8 @@ pub enum Quick<C: Context> {
         mark: u32,
         first: u32,
     },
+    /// A switch on anything else.
+    Case(Number, u32),
     SetMark(u32, u16),
     Fail,
     Erred,
@@ -26,9 +28,10 @@ pub enum Quick<C: Context> {
     Subtree(u32, Asked),
     Cell(u32, Box<CellOp>),
     Compare(Box<Watch<C>>),
-    /// These two go the third way if their gate is shut.
+    /// These three go the third way if their gate is shut.
     TestLeaf(Gate, TestLiterally<C>, Box<Literals>),
     Test(Gate, Box<Expr>),
+    Threshold(Gate, Box<Threshold>),
     Leaf(Arc<Leaf>),
     /// An action that has only literals, and whose value nothing takes.
     Act(Arc<Leaf>, Box<Literals>),
@@ -61,6 +64,7 @@ impl<C: Context> Quick<C> {
         match **op {
             Op::Within { mark, first, count } => Self::Within(Gate { mark: mark as u32, first, more: count - 1 }),
             Op::Switch(Number::Mark(mark), first) => Self::Switch { mark: mark as u32, first: first as u32 },
+            Op::Switch(number, first) => Self::Case(number, first as u32),
             Op::SetMark(mark, value) => Self::SetMark(mark as u32, value),
             Op::FillMarks(ref marks, value) if marks.len() == 1 => Self::SetMark(marks.start as u32, value),
             Op::Fail => Self::Fail,
@@ -84,7 +88,10 @@ impl<C: Context> Quick<C> {
         let Op::Test(condition) = op else { return None };
         match &**condition {
             Condition::Leaf(test, list) => Some(Self::TestLeaf(gate, test.literally, Box::new(Literals::of(list)?))),
-            Condition::Plain(test) => Some(Self::Test(gate, Box::new(test.clone()))),
+            Condition::Plain(test) => Some(match Threshold::of(test) {
+                Some(threshold) => Self::Threshold(gate, Box::new(threshold)),
+                None => Self::Test(gate, Box::new(test.clone())),
+            }),
             _ => None,
         }
     }

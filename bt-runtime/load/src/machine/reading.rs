@@ -42,6 +42,7 @@ impl<C: Context> Reading<'_, C> {
                     continue;
                 }
                 Op::Within { mark, first, count } => (store.marks[*mark].wrapping_sub(*first) >= *count).into(),
+                Op::Among(value, values) => (!values.contains(&number(*value))).into(),
                 Op::Full(value) => store.values[*value].get().is_none().into(),
                 Op::Cell(cell, op) => store.cells[*cell].read(op),
                 Op::Routine(given) => way(self.run(instructions, table[0], number(*given) as u32, waking)),

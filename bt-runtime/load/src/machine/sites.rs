@@ -184,7 +184,8 @@ impl<C: Context> Acting<'_, '_, '_, '_, C> {
     fn read_signals(&mut self, watch: &Watch<C>, mut each: impl FnMut(&mut Seen<[Stamp; 1]>, Signals<[Stamp; 1]>)) {
         let Store { values, stamps, .. } = &mut *self.store;
         let (scope, waker) = (Scope::new(&self.code.tables.types, values), self.frame.input.given_waker());
-        watch.sources.read(&scope, self.cx, waker, |index, signal| each(&mut stamps[watch.first + index], signal));
+        let stamps = &mut stamps[watch.first..];
+        watch.sources.read(&scope, self.cx, waker, move |index, signal| each(&mut stamps[index], signal));
     }
 
     #[inline(never)]

@@ -30,13 +30,23 @@ impl<C: Context> Op<C> {
 
 /// Searches against the direction of the edges.
 struct Search {
-    before: Vec<Vec<usize>>,
+    /// For each instruction, the last of the edges to it.
+    last: Vec<Option<u32>>,
+    /// Where each comes from, and the edge before it to the same instruction.
+    edges: Vec<(u32, Option<u32>)>,
     /// The number of the latest search that came by.
     seen: Vec<usize>,
     count: usize,
 }
 
 impl Search {
+    fn add(&mut self, from: u32, to: usize) {
+        if self.last[to].is_none_or(|edge| self.edges[edge as usize].0 != from) {
+            let earlier = self.last[to].replace(self.edges.len() as u32);
+            self.edges.push((from, earlier));
+        }
+    }
+
     /// All that lead to one of `found` with none on the way that `blocks`. `None` if that takes too many edges.
     fn leading_to(
         &mut self,
@@ -48,10 +58,15 @@ impl Search {
         found.iter().for_each(|&at| self.seen[at] = self.count);
         let mut done = 0;
         while let Some(&at) = found.get(done) {
-            (done, edges) = (done + 1, edges.checked_sub(self.before[at].len())?);
-            let is_new =
-                |at: &&usize| std::mem::replace(&mut self.seen[**at], self.count) != self.count && !blocks(**at);
-            found.extend(self.before[at].iter().filter(is_new));
+            done += 1;
+            let mut edge = self.last[at];
+            while let Some((from, earlier)) = edge.map(|edge| self.edges[edge as usize]) {
+                (edge, edges) = (earlier, edges.checked_sub(1)?);
+                if std::mem::replace(&mut self.seen[from as usize], self.count) != self.count && !blocks(from as usize)
+                {
+                    found.push(from as usize);
+                }
+            }
         }
         Some(found)
     }
@@ -60,13 +75,10 @@ impl Search {
 impl Liveness {
     pub fn new<C: Context>(instructions: &[Instruction<C>], flags: usize) -> Self {
         let size = instructions.len();
-        let mut search = Search { before: vec![Vec::new(); size], seen: vec![0; size], count: 0 };
+        let mut search = Search { last: vec![None; size], edges: Vec::new(), seen: vec![0; size], count: 0 };
         let (mut tests, mut is_ever_set, mut of_usual) = (vec![Vec::new(); flags], vec![false; flags], Vec::new());
         for (at, Instruction { op, to, table, .. }) in instructions.iter().enumerate() {
-            for &next in to.iter().chain(table) {
-                let before = &mut search.before[next as usize];
-                before.extend(Some(at).filter(|at| before.last() != Some(at)));
-            }
+            to.iter().chain(table).for_each(|&next| search.add(at as u32, next as usize));
             match **op {
                 Op::Flag(flag) => tests[flag].push(at),
                 Op::SetFlag(flag, true) => is_ever_set[flag] = true,

@@ -151,7 +151,7 @@ impl<'a, C: Context> Writer<'_, '_, 'a, '_, C> {
         let first = self.instructions.len() as Label;
         routine.blocks.iter().for_each(|_| _ = self.then(Op::Jump, 0));
         for (label, block) in (first..).zip(&routine.blocks) {
-            let exit = self.exit(&block.exit.clone().map(|to| first + to.0 as Label))?;
+            let exit = self.exit(&block.exit, |to| first + to.0 as Label)?;
             let start =
                 block.operations.iter().rev().try_fold(exit, |next, operation| self.operation(operation, next))?;
             self.instructions[label as usize].to = [start; 4];
@@ -159,26 +159,29 @@ impl<'a, C: Context> Writer<'_, '_, 'a, '_, C> {
         Ok(self.then(Op::ClearFlags(flags), first))
     }
 
-    fn exit(&mut self, exit: &Exit<Label>) -> Checked<Label> {
+    fn exit(&mut self, exit: &Exit<ir::BlockId>, label: impl Fn(ir::BlockId) -> Label) -> Checked<Label> {
         match exit {
-            Exit::Jump(to) => Ok(*to),
-            Exit::Branch(test, yes, no) => self.test(test, *yes, *no),
+            Exit::Jump(to) => Ok(label(*to)),
+            Exit::Branch(test, yes, no) => self.test(test, label(*yes), label(*no)),
             Exit::Switch(operand, cases, otherwise) => {
                 let mut ranges = Vec::new();
                 for case in cases {
                     if case.only_if.map_or(Ok(Some(true)), |fact| self.fact(fact))? == Some(true) {
-                        ranges.extend(case.values.iter().map(|values| (values.clone(), case.to)));
+                        ranges.extend(case.values.iter().map(|values| (values.clone(), label(case.to))));
                     }
                 }
-                self.switch(*operand, &ranges, *otherwise)
+                self.switch(*operand, &ranges, label(*otherwise))
             }
-            Exit::Call(call, to) => self.call(call, *to),
-            Exit::Try { site, blame, usage, erred } => self.attempt(
-                *site,
-                if *blame == ir::Blame::Fails { Blame::Fails } else { Blame::Observes },
-                usage,
-                *erred,
-            ),
+            Exit::Call(call, to) => self.call(call, to.map(label)),
+            Exit::Try { .. } => {
+                let Exit::Try { site, blame, usage, erred } = exit.clone().map(label) else { return Err(Reported) };
+                self.attempt(
+                    site,
+                    if blame == ir::Blame::Fails { Blame::Fails } else { Blame::Observes },
+                    &usage,
+                    erred,
+                )
+            }
             Exit::Return(reply) => {
                 Ok(self.reply([Reply::Success, Reply::Failure, Reply::Running, Reply::Neither][*reply as usize]))
             }
@@ -189,8 +192,10 @@ impl<'a, C: Context> Writer<'_, '_, 'a, '_, C> {
         // A range may be open, and a table cannot.
         const END: usize = u16::MAX as usize + 1;
         let value = self.number(operand)?;
-        if let (Number::Mark(mark), [(values, to)]) = (value, ranges) {
-            return Ok(self.within(mark, values.clone(), *to, otherwise));
+        match (value, ranges) {
+            (Number::Mark(mark), [(values, to)]) => return Ok(self.within(mark, values.clone(), *to, otherwise)),
+            (_, [(values, to)]) => return Ok(self.branch(Op::Among(value, values.clone()), *to, otherwise)),
+            _ => {}
         }
         let first = ranges.iter().map(|(values, _)| values.start).min().unwrap_or(0);
         let end = ranges.iter().map(|(values, _)| values.end.min(END)).max().unwrap_or(0);

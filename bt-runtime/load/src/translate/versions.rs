@@ -49,6 +49,7 @@ pub fn specialise<C: Context>(routines: &mut Routines<C>, flags: usize, marks: &
     for (start, bits) in starts.chain(routines.halts.iter_mut().flatten().map(|halt| (halt, 0))) {
         *start = copier.label(copier.start(*start, bits), &None);
     }
+    routines.instructions.reserve(old.len());
     while let Some(&version) = copier.versions.get(routines.instructions.len()) {
         routines.instructions.push(copier.copy(version));
     }
@@ -130,7 +131,11 @@ impl<C: Context> Copier<'_, C> {
             }
             _ => None,
         };
-        let to = std::array::from_fn(|way| self.label(self.after(version, to[way]), &known(way)));
+        let mut ways = [0; 4];
+        for way in 0..ways.len() {
+            let is_as_last = way > 0 && to[way] == to[way - 1] && known(way) == known(way - 1);
+            ways[way] = if is_as_last { ways[way - 1] } else { self.label(self.after(version, to[way]), &known(way)) };
+        }
         let further = |(index, &label): (usize, &Label)| match *op {
             Op::Switch(Number::Mark(mark), first) => {
                 self.label(self.after(version, label), &Some((mark, only(first + index))))
@@ -140,7 +145,7 @@ impl<C: Context> Copier<'_, C> {
             _ => self.label(self.start(label, 0), &None),
         };
         let table = table.iter().enumerate().map(further).collect();
-        Instruction { quick: Quick::No, op, to, table, node: *node, blame: *blame }
+        Instruction { quick: Quick::No, op, to: ways, table, node: *node, blame: *blame }
     }
 }
 

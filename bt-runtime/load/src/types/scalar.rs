@@ -4,6 +4,7 @@ use super::slot::{Slot, known, put};
 use super::{Ty, Types};
 use bt_core::machine::corrupt;
 use std::any::{Any, TypeId};
+use std::cmp::Ordering;
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
@@ -44,6 +45,16 @@ macro_rules! primitives {
             #[inline(always)]
             pub fn read(self, value: &dyn Any) -> Scalar {
                 match self { $(Self::$name => Scalar::$variant(*known::<$ty>(value) as _),)* }
+            }
+
+            /// How a value of this type stands to a literal.
+            pub fn order(self) -> fn(&dyn Any, &Scalar) -> Option<Ordering> {
+                match self {
+                    $(Self::$name => |value, literal| match literal {
+                        Scalar::$variant(literal) => known::<$ty>(value).partial_cmp(&(*literal as $ty)),
+                        _ => corrupt(),
+                    },)*
+                }
             }
 
             pub fn write(self, value: Scalar, out: &mut dyn Slot) {

@@ -95,6 +95,10 @@ impl Checker<'_> {
     }
 
     pub fn parse(&mut self, code: &Code) -> Checked<syn::Expr> {
+        // The commonest by far.
+        if let [TokenTree::Literal(literal)] = &code.0[..] {
+            return Ok(syn::Expr::Lit(syn::ExprLit { attrs: Vec::new(), lit: syn::Lit::new(literal.clone()) }));
+        }
         let tokens = code.raw();
         self.bounded(&tokens)?;
         let changes = |mention: &Mention| matches!(mention.form, Form::Moved | Form::Changed);
