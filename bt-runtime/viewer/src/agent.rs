@@ -17,6 +17,8 @@ const MOST_LEAVES_NAMED: usize = 3;
 pub struct Agent {
     pub recorder: Recorder,
     pub presence: Presence,
+    /// The agent that its tracer went on to, as it does when a tree file is edited.
+    pub successor: Option<u64>,
     name: String,
     running_leaves: Vec<usize>,
     last_leaf: Option<usize>,
@@ -43,6 +45,8 @@ pub struct Summary {
     name: String,
     tree: &'static str,
     presence: Presence,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    successor: Option<u64>,
     doing: String,
     errors: u64,
     aborts: u64,
@@ -56,6 +60,7 @@ impl Agent {
         let mut agent = Self {
             recorder: recorder.clone(),
             presence: Presence::Traced,
+            successor: None,
             name: name.unwrap_or_else(|| recorder.nodes().get(0).name().into()),
             running_leaves: Vec::new(),
             last_leaf: None,
@@ -84,6 +89,7 @@ impl Agent {
             name: self.name.clone(),
             tree: nodes.get(0).name(),
             presence: self.presence,
+            successor: self.successor,
             doing,
             errors: self.errors,
             aborts: self.aborts,

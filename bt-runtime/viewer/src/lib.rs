@@ -151,10 +151,12 @@ impl Tracer for Viewer {
 
     fn hear_detail(&mut self, event: &TraceEvent<'_, Detail>) {
         if event.kind == Detail::Attached && self.own().is_none_or(|agent| !agent.recorder.follows(event.node)) {
+            let former = self.own.clone();
             self.let_go();
             let mut recorder = Recorder::new(0);
             recorder.hear_detail(event);
             let added = self.roster().add(self.name.clone(), recorder);
+            former.inspect(|(_, former)| lock(former).successor = Some(added.0));
             self.own = Some(added);
         } else if let Some(mut agent) = self.own() {
             agent.hear_detail(event);

@@ -6,6 +6,8 @@ use bt_runtime::prelude::*;
 use cat::{Cat, Place, eat, say, walk_to};
 use std::error::Error;
 
+/// The one switch between the two.
+const RELOADS: bool = cfg!(debug_assertions);
 const FRAME: Duration = Duration::from_millis(100);
 
 // ANCHOR: ship
@@ -18,7 +20,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     if let Err(error) = open::that_detached(viewer.url()) {
         println!("No browser could be started ({error}), so open that address yourself.");
     }
-    if cfg!(debug_assertions) {
+    if RELOADS {
         return live_with_edits(&viewer);
     }
     live(Traced::new(Day::new(), viewer.agent("cat")), || {});
@@ -53,4 +55,22 @@ fn live(mut tree: impl Tree<Cat>, each_frame: impl Fn()) {
         tree.tick(&mut cat, Time::ZERO + FRAME * frame);
         std::thread::sleep(FRAME);
     }
+}
+
+#[test]
+fn the_cat_has_the_same_day_loaded_and_compiled() {
+    fn day(mut tree: impl Tree<Cat>) -> Vec<(Place, u32)> {
+        let mut cat = Cat::default();
+        let live = |frame| {
+            cat.hunger += frame % 2;
+            tree.tick(&mut cat, Time::ZERO + FRAME * frame);
+            (cat.place, cat.hunger)
+        };
+        (0..1000).map(live).collect()
+    }
+
+    let file = library!(Cat: eat, say, walk_to).parse("cat.bt", include_str!("../trees/cat.bt")).unwrap();
+    let loaded = day(file.tree("Day").unwrap().with_seed(1));
+    assert_eq!(loaded, day(Day::new().with_seed(1)));
+    assert!([Place::Sofa, Place::Bowl, Place::Garden].iter().all(|place| loaded.iter().any(|(at, _)| at == place)));
 }

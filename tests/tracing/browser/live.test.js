@@ -110,6 +110,20 @@ test("a killed program is told of, can be saved, and outlasts a restart", async 
   await reaches(page, 14);
 });
 
+test("it stays with an agent whose tree is edited, and keeps the earlier tree", async (t) => {
+  const { program, page } = await watch(t, "trace", "tick 5");
+  await program.run("retrain", "tick 2");
+  await page.locator("#title", { hasText: "hero · Army" }).waitFor();
+  await says(page, "Live");
+
+  await page.locator("#agents li", { hasText: "earlier tree" }).click();
+  await program.run("tick");
+  await page.waitForResponse(/changes.*list/);
+  assert.deepEqual([await page.title(), await running(page)], ["hero · Story", "chase"]);
+  await page.click("#back-to-live");
+  await page.locator("#title", { hasText: "hero · Army" }).waitFor();
+});
+
 test("tracing starts and stops on a live agent, and the page claims nothing about the gap", async (t) => {
   const { program, page } = await watch(t, "tick 4", "trace", "tick");
   assert.equal(await ask(page, "chase"), "Running since before tracing started in tick 5.");

@@ -11,6 +11,7 @@ import { Recording } from "./recording.js";
  * @property {string} name
  * @property {string} tree
  * @property {"traced" | "stopped" | "gone"} presence
+ * @property {number} [successor] The id of the same agent with its next tree.
  * @property {string} doing
  * @property {number} errors
  * @property {number} aborts
@@ -76,6 +77,11 @@ export class Agent {
   forget() {
     [this.batches, this.bytes] = [[], 0];
     this.dropIndex();
+  }
+
+  /** @returns {Agent} The same agent, after the last edit of its tree. */
+  get latest() {
+    return this.run.agents.get(this.summary.successor ?? -1)?.latest ?? this;
   }
 
   /** Lower for one that needs a look sooner. */

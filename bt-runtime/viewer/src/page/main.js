@@ -128,7 +128,7 @@ function showLatestRun() {
   const agent = ranked.find(({ summary }) => summary.name === session.agent?.summary.name) ?? ranked[0];
   // The list takes its room first, since the tree is fitted into the rest.
   roster.draw();
-  if (agent) session.show(agent, true);
+  if (agent) session.show(agent.latest, true);
   roster.draw();
 }
 
@@ -138,7 +138,10 @@ function receive(update) {
   const before = progress();
   if (update) game.receive(update, session.agent);
   if (!session.agent || (session.isFollowing && session.agent.run !== game.runs[0])) showLatestRun();
-  else if (update?.agents) roster.draw();
+  else if (update?.agents) {
+    if (session.isFollowing) session.show(session.agent.latest, true);
+    roster.draw();
+  }
   if (progress() !== before || (session.agent?.recording ?? session.recording) !== session.recording) session.refresh();
   else drawHeader();
 }

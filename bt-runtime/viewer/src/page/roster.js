@@ -80,7 +80,8 @@ export class Roster {
     const notes = [
       this.#game.runs[0] !== agent.run && "earlier run",
       presence === "stopped" && "not traced",
-      presence === "gone" && !agent.run.hasEnded && "gone",
+      presence === "gone" && !agent.run.hasEnded && agent.latest === agent && "gone",
+      agent.latest !== agent && "earlier tree",
       doing,
     ];
     const attributes = {

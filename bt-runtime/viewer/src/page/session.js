@@ -72,7 +72,7 @@ export class Session {
     if (agent === this.agent) return;
     const isAtEnd = agent.run !== this.agent?.run || this.tick === this.recording.last;
     this.#soughtMillis = isAtEnd ? Infinity : this.recording.time(this.tick).millis;
-    if (!isOfLatestRun) this.#motion = "paused";
+    if (!isOfLatestRun || agent.latest !== agent) this.#motion = "paused";
     this.agent?.dropIndex();
     this.agent = agent;
     this.#neededAt.clear();
