@@ -1,7 +1,8 @@
 //! Times each workload's contenders side by side.
 //!
-//! Words choose the workloads whose names start with them. `--report` rewrites the book's table and
-//! chart. `--instructions` counts instructions instead, and fails if one count has passed its budget.
+//! Words choose the workloads whose names start with them. `--report` rewrites the book's tables and chart,
+//! and `--report load` only the table of loaded trees. `--instructions` counts instructions instead, and fails if one
+//! count has passed its budget. `--cpu` takes the process's CPU time.
 
 mod instructions;
 mod measure;
@@ -9,7 +10,8 @@ mod report;
 mod workloads;
 
 fn main() {
-    let arguments: Vec<_> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
+    let arguments: Vec<_> =
+        std::env::args().skip(1).filter(|argument| !["--bench", measure::CPU_FLAG].contains(&&**argument)).collect();
     let (flags, words): (Vec<_>, Vec<_>) =
         arguments.iter().map(String::as_str).partition(|word| word.starts_with("--"));
     let is_chosen =
@@ -20,7 +22,7 @@ fn main() {
     };
     match (&flags[..], &words[..]) {
         ([], _) => assert!(!rows().is_empty(), "no workload has such a name"),
-        (["--report"], []) => report::write(&rows()),
+        (["--report"], [] | [report::OF_FILES]) => report::write(rows()),
         (["--instructions"], []) => instructions::check(),
         (["--counted"], [workload, contender]) => instructions::run_one(workload, contender),
         _ => panic!("expected `--report`, `--instructions`, or names of workloads"),

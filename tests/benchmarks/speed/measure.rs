@@ -1,7 +1,13 @@
 //! Runs contenders in turn, many times, and checks that they do the same work.
 
+use cpu_time::ProcessTime;
 use std::fmt;
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
+
+/// On a busy machine, the longer a sample is, the likelier it is to wait for a core. That is unfair to the slow.
+pub const CPU_FLAG: &str = "--cpu";
+static USES_CPU_TIME: LazyLock<bool> = LazyLock::new(|| std::env::args().any(|argument| argument == CPU_FLAG));
 
 pub struct Workload {
     pub name: String,
@@ -35,9 +41,9 @@ pub struct Stopwatch {
 impl Stopwatch {
     pub fn time(&mut self, mut work: impl FnMut()) {
         let counted = allocation_counter::measure(|| {
-            let start = Instant::now();
+            let (cpu, start) = (USES_CPU_TIME.then(ProcessTime::now), Instant::now());
             timed_work(&mut work);
-            self.elapsed += start.elapsed();
+            self.elapsed += cpu.map_or_else(|| start.elapsed(), |start| start.elapsed());
         });
         self.allocations += counted.count_total;
     }

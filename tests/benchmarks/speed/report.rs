@@ -7,10 +7,33 @@ use std::path::Path;
 
 const CHARTED: [&str; 4] = ["npc", "deep", "wide", "npc x 100000"];
 
-pub fn write(rows: &[Row]) {
-    let book = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../book/src");
-    std::fs::write(book.join("performance/times.txt"), table(rows)).expect("the book is writable");
-    chart(&book.join("performance/chart.svg"), rows).expect("the book is writable");
+/// The names of the workloads of trees from files start so. They have a table of their own.
+pub const OF_FILES: &str = "load";
+
+pub fn write(rows: Vec<Row>) {
+    let pages = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../book/src/performance");
+    let (of_files, compiled): (Vec<_>, Vec<_>) = rows.into_iter().partition(|row| row.workload.starts_with(OF_FILES));
+    std::fs::write(pages.join("loaded.txt"), loaded_table(&of_files)).expect("the book is writable");
+    if !compiled.is_empty() {
+        std::fs::write(pages.join("times.txt"), table(&compiled)).expect("the book is writable");
+        chart(&pages.join("chart.svg"), &compiled).expect("the book is writable");
+    }
+}
+
+/// Each time in nanoseconds. A peer's is also given as a multiple of the loaded tree's.
+fn loaded_table(rows: &[Row]) -> String {
+    const COLUMNS: [&str; 5] = ["loaded", "compiled", "bhv", "bonsai-bt", "behavior-tree-lite"];
+    let mut table = format!("| ns per tick | {} |\n|---|{}\n", COLUMNS.join(" | "), "--:|".repeat(COLUMNS.len()));
+    for workload in rows.chunk_by(|ours, theirs| ours.workload == theirs.workload) {
+        let Some(name) = workload[0].workload.strip_prefix("loaded, ") else { continue };
+        let cell = |column| match workload.iter().find(|row| row.contender == column) {
+            None => String::new(),
+            Some(row) if COLUMNS[..2].contains(&column) => format!("{:.1}", row.nanos),
+            Some(row) => format!("{:.0} (**{:.2$}** ×)", row.nanos, row.ratio, if row.ratio < 1.0 { 2 } else { 1 }),
+        };
+        writeln!(table, "| {name} | {} |", COLUMNS.map(cell).join(" | ")).expect("a string takes any text");
+    }
+    table
 }
 
 /// One line for each workload: its baseline's time, and the others' as ratios to that.

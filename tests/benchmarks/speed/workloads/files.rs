@@ -100,11 +100,12 @@ fn loading(nodes: usize) -> Workload {
     let contenders = move || {
         let (library, text) = (library!(Desk: senses, work), text.clone());
         vec![Contender::new("per node", move |watch| {
-            watch.time(|| drop(library.parse("benchmark.bt", &text).unwrap()));
+            let mut file = None;
+            watch.time(|| file = Some(library.parse("benchmark.bt", &text).unwrap()));
             0
         })]
     };
-    Workload { name: format!("loading, {nodes} nodes"), ticks: nodes, rounds: 11, contenders: Box::new(contenders) }
+    Workload { name: format!("loading, {nodes} nodes"), ticks: nodes, rounds: 21, contenders: Box::new(contenders) }
 }
 
 pub fn workloads() -> Vec<Workload> {
