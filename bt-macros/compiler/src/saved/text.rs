@@ -37,22 +37,23 @@ pub fn of(layout: &Layout, id: NodeId) -> (String, String) {
         Kind::Sequence { yields: Some(ref value), manner, .. } => {
             // Format 1 had only plain sequences, and left their options out.
             let (value, options) = (value.raw(), (manner != Manner::Plain).then_some(&head));
-            (code!(#options yield #value), code!(#head yield))
+            (Some(code!(#options yield #value)), code!(#head yield))
         }
         Kind::Try { has_undo, has_finally } => {
             let (undo, finally) = (has_undo.then(|| code!(undo)), has_finally.then(|| code!(finally)));
-            (code!(#undo #finally), code!())
+            (Some(code!(#undo #finally)), code!())
         }
-        _ => (head.clone(), head),
+        _ => (None, head),
     };
+    let (before, bound, head) = (spelt(code!(#arm #rank)), spelt(code!(#binding #script)), spelt(head));
+    let line = |before: &[String], rest: &[String]| {
+        let start = before.iter().chain(&bound).map(String::as_str).chain([keyword]);
+        start.chain(rest.iter().map(String::as_str)).collect::<Vec<_>>().join(" ")
+    };
+    let text = line(&before, rest.map(spelt).as_ref().unwrap_or(&head));
     // The literals in a type say what a value is.
-    let words = |rest: TokenStream, blank: fn(Vec<String>) -> Vec<String>| {
-        let rest = if id == NodeId::ROOT { spelt(rest) } else { blank(spelt(rest)) };
-        [blank(spelt(code!(#arm #rank))), spelt(code!(#binding #script)), vec![keyword.to_owned()], rest]
-            .concat()
-            .join(" ")
-    };
-    (words(rest, |words| words), words(head, without_literals))
+    let head = if id == NodeId::ROOT { head } else { without_literals(head) };
+    (text, line(&without_literals(before), &head))
 }
 
 fn spelt(tokens: TokenStream) -> Vec<String> {

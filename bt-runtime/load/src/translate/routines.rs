@@ -319,6 +319,9 @@ impl<'a, C: Context> Writer<'_, '_, 'a, '_, C> {
 
     /// One of two versions of an instruction, by a test.
     fn by_test(&mut self, test: &Test, node: NodeId, op: impl Fn(bool) -> Op<C>, next: Label) -> Checked<Label> {
+        if let Test::Literal(holds) = test {
+            return Ok(self.then_at(node, op(*holds), next));
+        }
         let [yes, no] = [true, false].map(|holds| self.then_at(node, op(holds), next));
         self.test(test, yes, no)
     }

@@ -31,8 +31,10 @@ struct Copier<'a, C: Context> {
     liveness: Liveness,
     /// For each flag, the mark of the first from there on that has to be stored.
     marks: Vec<Index>,
-    labels: Vec<[Option<Label>; 2 * USUAL as usize]>,
-    versions: Vec<Version>,
+    /// For each instruction, the label of its newest version.
+    newest: Vec<Option<Label>>,
+    /// By their labels, each with the one before it of the same instruction.
+    versions: Vec<(Version, Option<Label>)>,
 }
 
 /// Adds a mark for each of the flags that it cannot do without.
@@ -43,14 +45,13 @@ pub fn specialise<C: Context>(routines: &mut Routines<C>, flags: usize, marks: &
         marks.extend(is_stored.then_some(0));
         places.push(marks.len());
     }
-    let labels = vec![Default::default(); old.len()];
-    let mut copier = Copier { old, liveness, marks: places, labels, versions: Vec::new() };
+    let mut copier = Copier { old, liveness, marks: places, newest: vec![None; old.len()], versions: Vec::new() };
     let starts = routines.entries.iter_mut().flat_map(|entry| [(&mut entry.usual, USUAL), (&mut entry.any, 0)]);
     for (start, bits) in starts.chain(routines.halts.iter_mut().flatten().map(|halt| (halt, 0))) {
         *start = copier.label(copier.start(*start, bits), &None);
     }
     routines.instructions.reserve(old.len());
-    while let Some(&version) = copier.versions.get(routines.instructions.len()) {
+    while let Some(&(version, _)) = copier.versions.get(routines.instructions.len()) {
         routines.instructions.push(copier.copy(version));
     }
 }
@@ -109,8 +110,11 @@ impl<C: Context> Copier<'_, C> {
         if let Op::Return(reply) = *self.old[version.at].op {
             return ending(reply);
         }
-        *self.labels[version.at][usize::from(version.bits)]
-            .get_or_insert_with(|| super::fields::push(&mut self.versions, version) as Label)
+        let newest = self.newest[version.at];
+        let mut made = std::iter::successors(newest, |&label| self.versions[label as usize].1);
+        made.find(|&label| self.versions[label as usize].0.bits == version.bits).unwrap_or_else(|| {
+            *self.newest[version.at].insert(super::fields::push(&mut self.versions, (version, newest)) as Label)
+        })
     }
 
     fn copy(&mut self, version: Version) -> Instruction<C> {

@@ -77,6 +77,16 @@ fn survey(tokens: TokenStream) -> (usize, bool) {
     })
 }
 
+/// A quick look, which rules out most expressions.
+fn may_change(tokens: &[TokenTree]) -> bool {
+    tokens.iter().any(|token| match token {
+        TokenTree::Group(group) => may_change(&bt_compiler::tokens::contents(group)),
+        TokenTree::Ident(word) => word == "mut" || word == "move",
+        TokenTree::Punct(mark) => mark.as_char() == '=',
+        TokenTree::Literal(_) => false,
+    })
+}
+
 impl Checker<'_> {
     pub fn refuse<T>(&mut self, at: impl ToTokens, message: impl Display) -> Checked<T> {
         self.errors.over(at, message);
@@ -102,7 +112,7 @@ impl Checker<'_> {
         let tokens = code.raw();
         self.bounded(&tokens)?;
         let changes = |mention: &Mention| matches!(mention.form, Form::Moved | Form::Changed);
-        if mentions_in(tokens.clone()).iter().any(changes) {
+        if may_change(&code.0) && mentions_in(tokens.clone()).iter().any(changes) {
             return self.refuse(
                 tokens,
                 "a tree file cannot change, lend as `&mut` or `move` anything: do that in a leaf or a compiled subtree",
