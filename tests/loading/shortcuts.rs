@@ -16,6 +16,7 @@ fn a_flag_that_is_read_far_from_its_routines_start_is_stored() {
 }
 
 #[test]
+#[allow(clippy::too_many_arguments, reason = "six literals are the most that go the short way")]
 fn literals_reach_a_leaf_whole() {
     #[action]
     fn six(npc: &mut Npc, a: i8, b: u64, c: i64, d: f32, e: char, f: &str) {
