@@ -118,6 +118,8 @@ impl Lifetimes {
             }
         }
         if record.ends_run() {
+            // While a panic unwinds, a future that finishes in a clause logs no end.
+            self.running.retain(|id| !(is_unwinding && self.in_clauses.contains(id)));
             if let Some(id) = self.unfinished(cannot_wait).next() {
                 return Err(format!("{id} is left running, or its clean-up is cut short"));
             }

@@ -208,7 +208,10 @@ impl<'t> Live<'t> {
     fn reason(&self, cause: Cause) -> Cause {
         let chooses = matches!(
             self.node.kind,
-            Kind::Selector { .. } | Kind::RandomSelector | Kind::UtilitySelector(_) | Kind::Sequence { .. }
+            Kind::Selector { .. }
+                | Kind::RandomSelector
+                | Kind::UtilitySelector(_)
+                | Kind::Sequence { threshold: Some(_), .. }
         );
         match (cause, self.run.last_error) {
             (Cause::Plain | Cause::Timeout, Some(error))
@@ -276,8 +279,9 @@ impl<'t> Live<'t> {
         let scope = Scope { is_awaited: scope.is_awaited || self.recent.has_waited, ..scope.clone() };
         let outcome = self.with_child(index, cx, &scope, Self::tick);
         let child = &self.children[index];
+        let is_section = child.node.is_sequence(Manner::Uninterruptible) && !child.children.is_empty();
         self.recent.is_after_section = !matches!(self.node.kind, Kind::Dyn(_) | Kind::Control(_) | Kind::Script)
-            && (had_section || child.recent.is_after_section || child.node.is_sequence(Manner::Uninterruptible));
+            && (had_section || child.recent.is_after_section || is_section);
         if let Ready(result) = outcome {
             self.note_error(result);
         }
