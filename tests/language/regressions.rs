@@ -250,3 +250,16 @@ fn a_child_of_a_race_keeps_its_value_while_it_waits_for_clean_up() {
     });
     check(controls, ["@0 -> R", "@1 -> R", "@2 -> 1 S"]);
 }
+
+#[test]
+fn a_panic_that_propagates_leaves_no_place_to_go_on_from() {
+    bt! {
+        #[panics(propagate)]
+        tree Errand(w: World) { sequence(resume) { say("first"); parallel { act("x", "RPS"); act("y", "RS") } } }
+    }
+    let (mut tree, mut w) = (Errand::new(), World::default());
+    assert_eq!(w.tick(&mut tree, 0), "first +x +y R");
+    assert!(catch_unwind(AssertUnwindSafe(|| tree.tick(&mut w, Time::ZERO))).is_err());
+    assert_eq!(w.drain(), ".x !y");
+    assert_eq!(w.tick(&mut tree, 1), "first +x +y S");
+}

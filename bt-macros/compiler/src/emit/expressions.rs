@@ -25,6 +25,7 @@ pub fn flag_place(flag: Flag) -> Option<TokenStream> {
     match flag {
         Flag::Local(index) => Some(number(index)).map(|index| code!(__locals.flags[#index])),
         Flag::Quiet => Some(code!(__frame.input.is_quiet)),
+        Flag::Abandons => Some(code!(__frame.abandons)),
         Flag::EventUsed | Flag::EventRead => None,
         Flag::Again | Flag::Keeps | Flag::Discards | Flag::Forced | Flag::Defers => Some(code!(__frame.modes.#name)),
         Flag::Waiting | Flag::Released | Flag::Parked => Some(code!(__frame.modes.#name)),

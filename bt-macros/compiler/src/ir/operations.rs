@@ -197,6 +197,8 @@ pub enum Flag {
     Discards,
     /// A halt cannot wait.
     Forced,
+    /// A halt is of what a panic that propagates has left.
+    Abandons,
     /// A panic that propagates has to wait.
     Defers,
     /// Something waits for an uninterruptible section to end.

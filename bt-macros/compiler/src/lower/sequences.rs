@@ -54,6 +54,13 @@ impl<'a> Lowering<'_, 'a> {
             this.flow.when(has_time, |flow| flow.update(last_tick, Update::NoteTime));
             let keep = |halt: Call| Call { resumable_since: Some(last_tick), ..halt.with(Flag::Keeps, true) };
             this.halt_child(id.first_child(), keep, halting.pending);
+            // A panic has left the nodes around it between two steps, which is no place to go on from.
+            let discard = this.halt(inner, id).with(Flag::Keeps, false).with(Flag::Discards, true);
+            let discard = Call { resumable_since: Some(last_tick), ..discard };
+            this.flow.when(Flag::Abandons, |flow| {
+                flow.run(Op::Call(discard));
+                flow.jump(halting.suspended);
+            });
             this.trace(id, Event::Pauses);
             this.flow.jump(halting.suspended);
         });

@@ -150,6 +150,8 @@ impl<const FLAGS: usize> Locals<FLAGS> {
 pub struct Frame<'a> {
     pub input: Input<'a>,
     pub modes: Modes,
+    /// One more mode. It would make `Modes` a word longer.
+    pub abandons: bool,
     /// Why the node that failed last did so. Apart from `error`, so that failing drops nothing.
     cause: Cause,
     error: ManuallyDrop<Option<ControlFlowError>>,
@@ -174,7 +176,7 @@ impl<'a> Frame<'a> {
     #[inline(always)]
     pub(super) fn new(input: Input<'a>, modes: Modes, generator: u64) -> Self {
         let (error, panic) = (const { ManuallyDrop::new(None) }, const { ManuallyDrop::new(None) });
-        Self { input, modes, cause: Cause::Plain, error, generator, panic }
+        Self { input, modes, abandons: false, cause: Cause::Plain, error, generator, panic }
     }
 
     #[inline(always)]

@@ -262,7 +262,7 @@ fn abandon<S: Machine<Cx>, Cx: ?Sized, H: Host<Cx>>(
     host: &mut H,
     frame: &mut Frame<'_>,
 ) -> ! {
-    frame.modes = Modes::FORCED;
+    (frame.modes, frame.abandons) = (Modes::FORCED, true);
     run.run::<H, { request::HALT }>(kept, cx, host, frame, 0);
     run.drop_run(kept, cx, host, frame);
     frame.close();

@@ -319,6 +319,7 @@ impl<'a, 'h, 'f, 'c, C: Context> Acting<'a, 'h, 'f, 'c, C> {
             Flag::Keeps => &mut modes.keeps,
             Flag::Discards => &mut modes.discards,
             Flag::Forced => &mut modes.forced,
+            Flag::Abandons => &mut self.frame.abandons,
             Flag::Defers => &mut modes.defers,
             Flag::Waiting => &mut modes.waiting,
             Flag::Released => &mut modes.released,
