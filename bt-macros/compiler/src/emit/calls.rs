@@ -122,7 +122,7 @@ impl Emitter<'_, '_> {
                 let run = self.held(id, &code!(&mut));
                 code_at!(span=> __rt::call_subtree::<#route, #context, _, { #constant }>(#run, &mut #kept, #argument, #node, __cx, __host, __frame))
             }
-            Request::Look | Request::Admits | Request::Opens => {
+            Request::Look | Request::MayFire | Request::Opens => {
                 let run = self.held_if_at(id, &code!(&mut));
                 code_at!(span=> __rt::ask_subtree::<#route, #context, _, { #constant }>(#run, &mut #kept, __rt::None, #node, __cx, __host, __frame))
             }

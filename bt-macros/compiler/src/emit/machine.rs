@@ -27,7 +27,7 @@ impl Emitter<'_, '_> {
         let (on_error, report) = self.on_error().unwrap_or_default();
         let (inspect, forward_inspect) = self.inspect().unzip();
         let (host, surroundings, inline) = (self.host_bound(), self.surroundings(), always_inline());
-        let requests = [Request::Step, Request::Halt, Request::Look, Request::Admits, Request::Opens];
+        let requests = [Request::Step, Request::Halt, Request::Look, Request::MayFire, Request::Opens];
         let arms = self.request_arms(
             requests
                 .into_iter()

@@ -69,7 +69,7 @@ impl Emitter<'_, '_> {
         let node = match routine {
             R::Child(id, request) => return ident!("{}_{}_child", self.node_name(id), snake(request)),
             R::Step(region) | R::Halt(region) | R::Wake(region) | R::Protection(region) => region.first(),
-            R::HaltChildren(id) | R::CleanUp(id) | R::Look(id) | R::Admits(id) | R::Opens(id) => id,
+            R::HaltChildren(id) | R::CleanUp(id) | R::Look(id) | R::MayFire(id) | R::Opens(id) => id,
             R::Forget(id) | R::WakeArmed(id) | R::ChildStatus(id) | R::Disarm(id) => id,
         };
         ident!("{}_{}", self.node_name(node), snake(routine))

@@ -21,7 +21,7 @@ impl Form {
         use RoutineId as R;
         match routine {
             R::Step(_) | R::Halt(_) | R::HaltChildren(_) | R::CleanUp(_) | R::Child(..) | R::Forget(_) => Self::Acts,
-            R::Look(_) | R::Admits(_) | R::Opens(_) => Self::Acts,
+            R::Look(_) | R::MayFire(_) | R::Opens(_) => Self::Acts,
             R::Wake(_) | R::WakeArmed(_) => Self::Wakes,
             R::Protection(_) | R::ChildStatus(_) => Self::Reads,
             R::Disarm(_) => Self::Disarms,

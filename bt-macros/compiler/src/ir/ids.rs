@@ -45,7 +45,7 @@ pub enum RoutineId {
     /// Lets the armed observers in a node look. Success if any wants to abort.
     Look(NodeId),
     /// Success if one that wants to abort is open, with the gates around it.
-    Admits(NodeId),
+    MayFire(NodeId),
     /// Whether a node is open. `Running` if that depends on a binding that is not alive, and `Neither` after an error.
     Opens(NodeId),
     /// Does something to the child of a control node that the argument numbers.

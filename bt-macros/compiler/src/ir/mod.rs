@@ -32,7 +32,7 @@ pub enum Request {
     Step,
     Halt,
     Look,
-    Admits,
+    MayFire,
     Opens,
     Wake,
     WakeArmed,

@@ -115,7 +115,7 @@ pub fn tree<'a>(layout: &Layout<'a>, checked: &Checked<'a>, features: Features) 
         (Request::Protection, RoutineId::Protection(RegionId::ROOT), layout[root].may.protect),
         (Request::Opens, RoutineId::Opens(root.first_child()), !lowering.is_always_open(root)),
         (Request::Look, RoutineId::Look(lowering.around_observers(root)), is_armed),
-        (Request::Admits, RoutineId::Admits(root.first_child()), is_armed),
+        (Request::MayFire, RoutineId::MayFire(root.first_child()), is_armed),
         (Request::WakeArmed, RoutineId::WakeArmed(lowering.around_observers(root)), is_armed),
         (Request::Disarm, RoutineId::Disarm(root), is_armed),
     ];
@@ -210,7 +210,7 @@ impl<'a> Lowering<'_, 'a> {
             RoutineId::HaltChildren(id) => self.define(routine, id, |this| this.halt_children(id)),
             RoutineId::CleanUp(id) => self.define(routine, id, |this| this.clauses(id)),
             RoutineId::Look(id) => self.define(routine, id, |this| this.looks(id)),
-            RoutineId::Admits(id) => self.define(routine, id, |this| this.admits(id)),
+            RoutineId::MayFire(id) => self.define(routine, id, |this| this.may_fire(id)),
             RoutineId::Opens(id) => self.define(routine, id, |this| this.opens(id)),
             RoutineId::Child(id, request) => self.define(routine, id, |this| this.serve_child(id, request)),
             RoutineId::Forget(id) => self.define(routine, id, |this| this.forget(id)),

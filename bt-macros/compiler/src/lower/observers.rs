@@ -1,6 +1,6 @@
 //! When observers look, what they remember, and what a selector asks of them.
 //!
-//! Two questions fold up from the observers in a branch. *Look*: does any want to abort? *Admits*: is such a one
+//! Two questions fold up from the observers in a branch. *Look*: does any want to abort? *May fire*: is such a one
 //! open, with the gates around it? A subtree answers the same, so a call changes nothing.
 
 use super::Lowering;
@@ -177,11 +177,11 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     /// Goes on if a branch in which an observer wants to abort may be entered for that.
-    pub(super) fn go_on_if_admitted(&mut self, branch: NodeId, refused: Label) {
+    pub(super) fn go_on_if_one_may_fire(&mut self, branch: NodeId, refused: Label) {
         let is_the_observer = self.layout[branch].arms() && self.armable_children(branch).is_empty();
         if !is_the_observer {
-            let admits = self.call(RoutineId::Admits(branch));
-            self.flow.jump_unless(admits.replies(Reply::Success), refused);
+            let may_fire = self.call(RoutineId::MayFire(branch));
+            self.flow.jump_unless(may_fire.replies(Reply::Success), refused);
         }
         self.go_on_if_open(branch, refused);
         if is_the_observer {
@@ -189,13 +189,13 @@ impl<'a> Lowering<'_, 'a> {
         }
     }
 
-    /// The body of [`RoutineId::Admits`].
-    pub(super) fn admits(&mut self, id: NodeId) {
+    /// The body of [`RoutineId::MayFire`].
+    pub(super) fn may_fire(&mut self, id: NodeId) {
         let entry = &self.layout[id];
         let [wished, admitted, refused] = self.flow.labels(["wished", "admitted", "refused"]);
         if let Kind::Subtree(call) = &entry.node.kind {
             self.flow.jump_unless(Fact::Arms(id), refused);
-            self.ask_subtree(id, call, Request::Admits, [admitted, refused, refused, refused]);
+            self.ask_subtree(id, call, Request::MayFire, [admitted, refused, refused, refused]);
         }
         if entry.arms() {
             let others = self.flow.label("others");
@@ -210,8 +210,8 @@ impl<'a> Lowering<'_, 'a> {
             while let ([only], false) = (&self.armable_children(child)[..], self.is_gate(child)) {
                 child = *only;
             }
-            let admits = self.call(RoutineId::Admits(child));
-            self.flow.jump_if(admits.replies(Reply::Success), wished);
+            let may_fire = self.call(RoutineId::MayFire(child));
+            self.flow.jump_if(may_fire.replies(Reply::Success), wished);
         }
         self.flow.jump(refused);
         self.flow.place(wished);

@@ -195,7 +195,7 @@ impl<'a> Lowering<'_, 'a> {
 
         self.flow.place(wants);
         let refused = self.flow.label("refused");
-        self.go_on_if_admitted(branch.id, refused);
+        self.go_on_if_one_may_fire(branch.id, refused);
         self.trace(branch.selector, Event::Preempts);
         self.preempt(branch, preemption);
         self.flow.place(refused);
@@ -235,7 +235,7 @@ impl<'a> Lowering<'_, 'a> {
         if self.layout[branch].may_be_armed() {
             let (look, calm) = (self.call(RoutineId::Look(self.around_observers(branch))), self.flow.label("calm"));
             self.flow.jump_unless(look.replies(Reply::Success), calm);
-            self.go_on_if_admitted(branch, calm);
+            self.go_on_if_one_may_fire(branch, calm);
             self.flow.jump(fired);
             self.flow.place(calm);
         }

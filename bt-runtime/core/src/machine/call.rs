@@ -105,7 +105,7 @@ fn raise<S: State, Cx: ?Sized, H: Host<Cx>>(
 
 /// Reports trouble, and leaves in the frame what follows from it.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn suffer<S: State, Cx: ?Sized, H: Host<Cx>>(
+pub fn report_trouble<S: State, Cx: ?Sized, H: Host<Cx>>(
     trouble: Trouble,
     blame: Blame,
     node: u32,
@@ -137,7 +137,7 @@ pub fn checked<S: State, Cx: ?Sized, H: Host<Cx>, T>(
         Ok(Err(error)) => Ok(error),
         Err(panic) => Err(panic),
     };
-    suffer::<S, Cx, H>(trouble, blame, node, cx, host, frame);
+    report_trouble::<S, Cx, H>(trouble, blame, node, cx, host, frame);
     None
 }
 
@@ -309,6 +309,6 @@ pub(super) fn dispose<S: State, Cx: ?Sized, H: Host<Cx>, T>(
     if const { core::mem::needs_drop::<T>() }
         && let Err(panic) = catch(|| drop(value))
     {
-        suffer::<S, Cx, H>(Err(panic), Blame::Observes, node, cx, host, frame);
+        report_trouble::<S, Cx, H>(Err(panic), Blame::Observes, node, cx, host, frame);
     }
 }

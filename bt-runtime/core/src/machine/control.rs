@@ -45,16 +45,20 @@ pub fn control<'f, S: Parent<Cx, NODE>, Cx: ?Sized, H: Host<Cx>, const NODE: u32
     frame: &mut Frame<'f>,
     name: &'static str,
     why: Why,
-    function: impl FnOnce(&mut Cx, &mut Lent<'_, 'f, Whole<'_, S, NODE>, H, [bool; LEN]>, &Input<'_>) -> Outcome,
+    function: impl FnOnce(
+        &mut Cx,
+        &mut LentChildren<'_, 'f, CompiledParent<'_, S, NODE>, H, [bool; LEN]>,
+        &Input<'_>,
+    ) -> Outcome,
 ) -> Controlled {
     // The optimizer may not inline what `catch` calls. Made in there, the fields stay in registers anyway.
-    catch(|| lend(Whole { run, kept }, &mut [false; LEN], cx, host, frame, name, why, function))
+    catch(|| lend(CompiledParent { run, kept }, &mut [false; LEN], cx, host, frame, name, why, function))
 }
 
 /// The same, for any children. `ticked` has a `false` for each.
 #[cfg_attr(not(debug_assertions), inline(always))]
 #[allow(clippy::too_many_arguments, reason = "a routine passes on all that it has")]
-pub fn lend<'f, P: Brood<Cx, H>, Cx: ?Sized, H: Host<Cx>, T: Flags + ?Sized>(
+pub fn lend<'f, P: ChildAccess<Cx, H>, Cx: ?Sized, H: Host<Cx>, T: Flags + ?Sized>(
     parent: P,
     ticked: &mut T,
     cx: &mut Cx,
@@ -62,10 +66,10 @@ pub fn lend<'f, P: Brood<Cx, H>, Cx: ?Sized, H: Host<Cx>, T: Flags + ?Sized>(
     frame: &mut Frame<'f>,
     name: &'static str,
     why: Why,
-    function: impl FnOnce(&mut Cx, &mut Lent<'_, 'f, P, H, T>, &Input<'_>) -> Outcome,
+    function: impl FnOnce(&mut Cx, &mut LentChildren<'_, 'f, P, H, T>, &Input<'_>) -> Outcome,
 ) -> Option<Outcome> {
     let (input, stray) = (frame.input, Cell::new(None));
-    let mut children = Lent { parent, host, frame, ticked, is_stopping: false, last_failed: false, stray };
+    let mut children = LentChildren { parent, host, frame, ticked, is_stopping: false, last_failed: false, stray };
     if const { P::LINGERS } && why == Why::Resume && children.go_on_stopping(cx) {
         return Some(Outcome::Running);
     }
@@ -78,7 +82,7 @@ pub fn lend<'f, P: Brood<Cx, H>, Cx: ?Sized, H: Host<Cx>, T: Flags + ?Sized>(
 }
 
 /// The children of one control node. The methods are those of [`Parent`].
-pub trait Brood<Cx: ?Sized, H> {
+pub trait ChildAccess<Cx: ?Sized, H> {
     /// Whether halting one can take time.
     const LINGERS: bool;
 
@@ -86,7 +90,7 @@ pub trait Brood<Cx: ?Sized, H> {
     fn status(&self, child: u32) -> Reply;
 }
 
-impl<P: Brood<Cx, H>, Cx: ?Sized, H> Brood<Cx, H> for &mut P {
+impl<P: ChildAccess<Cx, H>, Cx: ?Sized, H> ChildAccess<Cx, H> for &mut P {
     const LINGERS: bool = P::LINGERS;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -106,7 +110,7 @@ pub trait Flags: AsRef<[bool]> + IndexMut<usize, Output = bool> {}
 impl<T: AsRef<[bool]> + IndexMut<usize, Output = bool> + ?Sized> Flags for T {}
 
 /// One call of a control node's function.
-pub struct Lent<'a, 'f, P, H, T: ?Sized> {
+pub struct LentChildren<'a, 'f, P, H, T: ?Sized> {
     pub parent: P,
     host: &'a mut H,
     frame: &'a mut Frame<'f>,
@@ -120,19 +124,19 @@ pub struct Lent<'a, 'f, P, H, T: ?Sized> {
 }
 
 /// A compiled tree, as the parent of the children of its node `NODE`.
-pub struct Whole<'a, S: State, const NODE: u32> {
+pub struct CompiledParent<'a, S: State, const NODE: u32> {
     run: &'a mut S,
     kept: &'a mut S::Kept,
 }
 
-impl<S: State, const NODE: u32> Whole<'_, S, NODE> {
+impl<S: State, const NODE: u32> CompiledParent<'_, S, NODE> {
     #[inline(always)]
     pub fn state(&mut self) -> (&mut S, &mut S::Kept) {
         (self.run, self.kept)
     }
 }
 
-impl<S: Parent<Cx, NODE>, Cx: ?Sized, H: Host<Cx>, const NODE: u32> Brood<Cx, H> for Whole<'_, S, NODE> {
+impl<S: Parent<Cx, NODE>, Cx: ?Sized, H: Host<Cx>, const NODE: u32> ChildAccess<Cx, H> for CompiledParent<'_, S, NODE> {
     const LINGERS: bool = S::TRAITS.lingers;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -149,7 +153,7 @@ impl<S: Parent<Cx, NODE>, Cx: ?Sized, H: Host<Cx>, const NODE: u32> Brood<Cx, H>
     }
 }
 
-impl<P, H, T: Flags + ?Sized> Lent<'_, '_, P, H, T> {
+impl<P, H, T: Flags + ?Sized> LentChildren<'_, '_, P, H, T> {
     #[inline(always)]
     fn count(&self) -> usize {
         (*self.ticked).as_ref().len()
@@ -167,7 +171,7 @@ impl<P, H, T: Flags + ?Sized> Lent<'_, '_, P, H, T> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn serve<Cx: ?Sized, const REQUEST: u8>(&mut self, index: usize, cx: &mut Cx) -> Reply
     where
-        P: Brood<Cx, H>,
+        P: ChildAccess<Cx, H>,
         H: Host<Cx>,
     {
         let again = self.frame.modes.again;
@@ -183,7 +187,7 @@ impl<P, H, T: Flags + ?Sized> Lent<'_, '_, P, H, T> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn halt_child<Cx: ?Sized>(&mut self, index: usize, cx: &mut Cx)
     where
-        P: Brood<Cx, H>,
+        P: ChildAccess<Cx, H>,
         H: Host<Cx>,
     {
         if self.parent.status(index as u32) == Reply::Failure {
@@ -200,14 +204,21 @@ impl<P, H, T: Flags + ?Sized> Lent<'_, '_, P, H, T> {
     #[inline(never)]
     fn tick_with_event<Cx: ?Sized>(&mut self, index: usize, cx: &mut Cx, event: Option<&dyn Any>) -> Status
     where
-        P: Brood<Cx, H>,
+        P: ChildAccess<Cx, H>,
         H: Host<Cx>,
     {
         let Self { parent, host, frame, ticked, is_stopping, last_failed, stray } = self;
         rethrown(frame.with_event(event, |frame| {
             let is_stopping = *is_stopping;
-            let mut inner: Lent<'_, '_, &mut P, H, T> =
-                Lent { parent, host, frame, ticked, is_stopping, last_failed: *last_failed, stray: stray.clone() };
+            let mut inner: LentChildren<'_, '_, &mut P, H, T> = LentChildren {
+                parent,
+                host,
+                frame,
+                ticked,
+                is_stopping,
+                last_failed: *last_failed,
+                stray: stray.clone(),
+            };
             let status = catch_unwinding::<Cx, H, _>(|| inner.tick(index, cx));
             (*last_failed, *stray) = (inner.last_failed, inner.stray);
             status
@@ -217,7 +228,7 @@ impl<P, H, T: Flags + ?Sized> Lent<'_, '_, P, H, T> {
     /// Carries on the clean-up of the children that are stopping, and says whether any still is.
     fn go_on_stopping<Cx: ?Sized>(&mut self, cx: &mut Cx) -> bool
     where
-        P: Brood<Cx, H>,
+        P: ChildAccess<Cx, H>,
         H: Host<Cx>,
     {
         for index in 0..self.count() {
@@ -229,7 +240,7 @@ impl<P, H, T: Flags + ?Sized> Lent<'_, '_, P, H, T> {
     }
 }
 
-impl<P: Brood<Cx, H>, Cx: ?Sized, H: Host<Cx>, T: Flags + ?Sized> Children<Cx> for Lent<'_, '_, P, H, T> {
+impl<P: ChildAccess<Cx, H>, Cx: ?Sized, H: Host<Cx>, T: Flags + ?Sized> Children<Cx> for LentChildren<'_, '_, P, H, T> {
     #[inline]
     fn len(&self) -> usize {
         self.count()

@@ -1,7 +1,7 @@
 //! The state of `dyn(..)`.
 
 use super::order::draw;
-use super::{Blame, Frame, Host, Reply, Schedule, State, catch, checked, conclude, suffer};
+use super::{Blame, Frame, Host, Reply, Schedule, State, catch, checked, conclude, report_trouble};
 use crate::error::Place;
 use crate::{ControlFlowError, Outcome, Request, Step, Time, Tree, Wake};
 use alloc::boxed::Box;
@@ -75,7 +75,7 @@ impl<T: ?Sized> Chosen<T> {
     {
         let (input, again) = (frame.input, frame.modes.again);
         let mut report = |cx: &mut Cx, error: &ControlFlowError| {
-            suffer::<S, Cx, H>(Ok(error.clone()), Blame::Observes, node, cx, host, frame);
+            report_trouble::<S, Cx, H>(Ok(error.clone()), Blame::Observes, node, cx, host, frame);
         };
         let result = catch(|| Ok(Step::within(&input, request, again, &mut report, |step| self.0.tick_with(cx, step))));
         checked::<S, Cx, H, Outcome>(result, blame, node, cx, host, frame)

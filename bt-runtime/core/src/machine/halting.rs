@@ -1,7 +1,7 @@
 //! Leaving a stop, and waiting for clean-up.
 
 use super::{Blame, Blank, Counter, Frame, Host, KeptBy, Machine, Maybe, Probe, Reply, State, Why};
-use super::{catch, checked, dispose, put, replied, suffer};
+use super::{catch, checked, dispose, put, replied, report_trouble};
 use crate::{ControlFlowError, Time};
 
 /// Who waits for a region's clean-up, and what for. The compiler's `Aim` says what each means.
@@ -152,7 +152,7 @@ pub fn cut_short<S: State, Cx: ?Sized, H: Host<Cx>>(
     frame: &mut Frame<'_>,
 ) -> Reply {
     let message = format_args!("it had not ended, and this halt cannot wait: use `stop` to let it end");
-    suffer::<S, Cx, H>(Ok(ControlFlowError::from_message("", message)), Blame::Observes, node, cx, host, frame);
+    report_trouble::<S, Cx, H>(Ok(ControlFlowError::from_message("", message)), Blame::Observes, node, cx, host, frame);
     Reply::Neither
 }
 

@@ -158,7 +158,7 @@ pub mod request {
     /// Let each armed observer look. Success if any wants to abort.
     pub const LOOK: u8 = 2;
     /// Success if one that wants to abort has all its gates open.
-    pub const ADMITS: u8 = 3;
+    pub const MAY_FIRE: u8 = 3;
     /// Whether it is open. `Running` if that depends on a binding which is not alive, and `Neither` after an error.
     pub const OPENS: u8 = 4;
     /// Clear what outlives a run. A control node's child that is stopping does so when it has stopped.

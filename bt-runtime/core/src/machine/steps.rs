@@ -1,7 +1,7 @@
 //! Ticking a leaf or a control node.
 
 use super::{Blame, Controlled, Counter, Frame, Host, Input, KeptBy, Machine, Panic, Probe, Reply, State, Why};
-use super::{catch, suffer, vacate};
+use super::{catch, report_trouble, vacate};
 use crate::outcome::Reason;
 use crate::{Failure, Outcome};
 
@@ -64,7 +64,7 @@ pub fn controlled<S: State, Cx: ?Sized, H: Host<Cx>>(
 ) -> Reply {
     match result {
         Ok(outcome) => return conclude::<S, Cx, H>(outcome, node, cx, host, frame),
-        Err(panic) => suffer::<S, Cx, H>(Err(panic), Blame::Fails, node, cx, host, frame),
+        Err(panic) => report_trouble::<S, Cx, H>(Err(panic), Blame::Fails, node, cx, host, frame),
     }
     Reply::Failure
 }
@@ -99,7 +99,7 @@ fn answer<S: State, Cx: ?Sized, H: Host<Cx>>(
         Outcome::Failure(Failure(Reason::Timeout)) => frame.time_out(),
         Outcome::Failure(Failure(Reason::Stopped)) => frame.fail_with(Failure::stopped()),
         Outcome::Failure(Failure(Reason::Error(error))) => {
-            suffer::<S, Cx, H>(Ok(error), Blame::Fails, node, cx, host, frame)
+            report_trouble::<S, Cx, H>(Ok(error), Blame::Fails, node, cx, host, frame)
         }
     }
     Reply::Failure

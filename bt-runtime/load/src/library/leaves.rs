@@ -17,7 +17,7 @@ use std::task::Waker;
 pub type TestLiterally<C> = for<'c> fn(&Literals, &<C as Context>::At<'c>, &Input<'_>) -> Verdict;
 pub type GiveSignal<'a> = &'a mut dyn FnMut(Signals<[Stamp; 1]>);
 pub type ListSignals<C> = for<'c> fn(&<C as Context>::At<'c>, Option<&Waker>, GiveSignal<'_>);
-pub type Lent<'a, Cx> = Option<&'a mut dyn Children<Cx>>;
+pub type MaybeChildren<'a, Cx> = Option<&'a mut dyn Children<Cx>>;
 type State<E, C> = <<E as Entry<C>>::Leaf as Leaf>::State;
 type Memory<E, C> = <<E as Entry<C>>::Leaf as Leaf>::Memory;
 
@@ -95,7 +95,7 @@ pub trait Entry<C: Context>: 'static {
         state: &mut State<Self, C>,
         memory: &mut Memory<Self, C>,
         cx: &mut C::At<'c>,
-        children: Lent<'_, C::At<'c>>,
+        children: MaybeChildren<'_, C::At<'c>>,
     ) -> Outcome;
 
     /// The same where there are no children, and nothing takes the value.
@@ -133,7 +133,7 @@ macro_rules! __leaf {
                 state: &mut <$leaf as __rt::Leaf>::State,
                 memory: &mut <$leaf as __rt::Leaf>::Memory,
                 cx: &mut <$context as $crate::Context>::At<'c>,
-                children: __load::Lent<'_, <$context as $crate::Context>::At<'c>>,
+                children: __load::MaybeChildren<'_, <$context as $crate::Context>::At<'c>>,
             ) -> __rt::Outcome {
                 let mut slots = call.slots(state, memory);
                 let outcome = match <$leaf>::resume(cx, &mut slots) {
@@ -281,7 +281,7 @@ impl<C: Context> Callee<C> {
 
 /// The `#[state]` and `#[memory]` of a leaf. Those in one region that have no memory share it.
 pub trait Holder<C: Context>: Keeps + Send + Sync {
-    fn act<'c>(&mut self, call: Call<'_>, cx: &mut C::At<'c>, children: Lent<'_, C::At<'c>>) -> Outcome;
+    fn act<'c>(&mut self, call: Call<'_>, cx: &mut C::At<'c>, children: MaybeChildren<'_, C::At<'c>>) -> Outcome;
 
     fn act_literally(&mut self, _: &Literals, _: &mut C::At<'_>, _: &Input<'_>, _enters: bool) -> Outcome {
         machine::corrupt()
@@ -298,7 +298,7 @@ pub(super) struct Held<E: Entry<C>, C: Context> {
 }
 
 impl<E: Entry<C>, C: Context> Holder<C> for Held<E, C> {
-    fn act<'c>(&mut self, call: Call<'_>, cx: &mut C::At<'c>, children: Lent<'_, C::At<'c>>) -> Outcome {
+    fn act<'c>(&mut self, call: Call<'_>, cx: &mut C::At<'c>, children: MaybeChildren<'_, C::At<'c>>) -> Outcome {
         if call.why == Why::Enter {
             self.state = None;
         }
@@ -331,7 +331,7 @@ impl<E: Entry<C>, C: Context> Holder<C> for Held<E, C> {
 pub struct Away;
 
 impl<C: Context> Holder<C> for Away {
-    fn act<'c>(&mut self, _: Call<'_>, _: &mut C::At<'c>, _: Lent<'_, C::At<'c>>) -> Outcome {
+    fn act<'c>(&mut self, _: Call<'_>, _: &mut C::At<'c>, _: MaybeChildren<'_, C::At<'c>>) -> Outcome {
         machine::corrupt()
     }
 
@@ -369,7 +369,7 @@ impl<C: ScriptContext + for<'c> Context<At<'c>: ScriptContext<View = C::View>>> 
         state: &mut State<Self, C>,
         memory: &mut (),
         cx: &mut C::At<'c>,
-        children: Lent<'_, C::At<'c>>,
+        children: MaybeChildren<'_, C::At<'c>>,
     ) -> Outcome {
         let (mut slots, metadata) = (call.slots(state, memory), call.tables.metadata.of(call.written.node));
         Self::Leaf::resume(cx, &mut slots).unwrap_or_else(|| Self::Leaf::run(metadata, cx, children, slots))
@@ -377,7 +377,7 @@ impl<C: ScriptContext + for<'c> Context<At<'c>: ScriptContext<View = C::View>>> 
 }
 
 /// Children for a function that takes `impl Children`.
-pub struct AnyChildren<'a, Cx>(pub Lent<'a, Cx>);
+pub struct AnyChildren<'a, Cx>(pub MaybeChildren<'a, Cx>);
 
 impl<Cx> Children<Cx> for AnyChildren<'_, Cx> {
     fn len(&self) -> usize {

@@ -117,7 +117,7 @@ impl<T: Compiled> Called<T> {
             Request::Step => call!(STEP),
             Request::Halt => call!(HALT),
             Request::Look => ask!(LOOK),
-            Request::Admits => ask!(ADMITS),
+            Request::MayFire => ask!(MAY_FIRE),
             Request::Opens => ask!(OPENS),
             Request::Disarm => {
                 machine::disarm_subtree::<T::State>(kept);

@@ -80,7 +80,7 @@ impl<'a, 'h, 'f, 'c, C: Context> Acting<'a, 'h, 'f, 'c, C> {
         if region.is_some() {
             self.host.trace(*node, Probe::Returns);
         }
-        self.suffer(trouble, *blame, *node);
+        self.report_trouble(trouble, *blame, *node);
         region.into_iter().for_each(|region| self.vacate(region));
         if *blame != Blame::Controls {
             self.frame.propagate();
@@ -88,8 +88,8 @@ impl<'a, 'h, 'f, 'c, C: Context> Acting<'a, 'h, 'f, 'c, C> {
         to[3]
     }
 
-    pub fn suffer(&mut self, trouble: Trouble, blame: Blame, node: u32) {
-        machine::suffer::<Outermost<C>, _, _>(trouble, blame, node, self.cx, self.host, self.frame);
+    pub fn report_trouble(&mut self, trouble: Trouble, blame: Blame, node: u32) {
+        machine::report_trouble::<Outermost<C>, _, _>(trouble, blame, node, self.cx, self.host, self.frame);
     }
 
     /// For user code whose errors change no result.

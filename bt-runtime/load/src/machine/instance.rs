@@ -149,7 +149,7 @@ impl<C: Context> Subtree<C> for Instance<C> {
         frame: &mut Frame<'_>,
     ) -> Reply {
         let Asked { request, argument, node, is_prepared } = asked;
-        if !self.code.traits.arms && matches!(request, Request::Look | Request::Admits | Request::Disarm) {
+        if !self.code.traits.arms && matches!(request, Request::Look | Request::MayFire | Request::Disarm) {
             return Reply::Failure;
         }
         if is_prepared {

@@ -9,7 +9,7 @@ use super::store::{Cell, Store};
 use crate::expressions::Scope;
 use crate::library::{Away, Call};
 use crate::types::Context;
-use bt_core::machine::{self, Brood, Fallible, Frame, Host, Probe, Reply, Why, corrupt, request};
+use bt_core::machine::{self, ChildAccess, Fallible, Frame, Host, Probe, Reply, Why, corrupt, request};
 use bt_core::{Outcome, Status};
 
 /// So many children's flags are kept on the stack.
@@ -165,7 +165,9 @@ pub struct Children<'a, C: Context, const LINGERS: bool> {
     routines: &'a [Label],
 }
 
-impl<'h, 'c, C: Context, const LINGERS: bool> Brood<C::At<'c>, Bridge<'h, C::At<'c>>> for Children<'_, C, LINGERS> {
+impl<'h, 'c, C: Context, const LINGERS: bool> ChildAccess<C::At<'c>, Bridge<'h, C::At<'c>>>
+    for Children<'_, C, LINGERS>
+{
     const LINGERS: bool = LINGERS;
 
     fn serve<const REQUEST: u8>(

@@ -426,7 +426,7 @@ impl<'a, C: Context> Writer<'_, '_, 'a, '_, C> {
         to: [Label; 4],
     ) -> Checked<Label> {
         let is_about_observers =
-            matches!(request, Request::Look | Request::Admits | Request::Disarm | Request::WakeArmed);
+            matches!(request, Request::Look | Request::MayFire | Request::Disarm | Request::WakeArmed);
         if is_about_observers && self.fact(Fact::Arms(id))? == Some(false) {
             return Ok(to[1]);
         }
