@@ -1,6 +1,6 @@
 //! What random trees have found, each cut down to a few nodes.
 
-use crate::timeline::{a, check};
+use crate::timeline::{a, check, millis};
 use bt_runtime::prelude::*;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use test_world::{World, act, say, tree};
@@ -262,4 +262,15 @@ fn a_panic_that_propagates_leaves_no_place_to_go_on_from() {
     assert!(catch_unwind(AssertUnwindSafe(|| tree.tick(&mut w, Time::ZERO))).is_err());
     assert_eq!(w.drain(), ".x !y");
     assert_eq!(w.tick(&mut tree, 1), "first +x +y S");
+}
+
+#[test]
+fn a_selector_keeps_the_error_of_a_forever_that_could_not_start() {
+    check(tree!(w { inverter { selector { forever(pause = millis(-1)) { success } failure } } }), ["@0 -> E"]);
+}
+
+#[test]
+fn a_pause_does_not_leave_a_branch_passed_over_that_was_about_to_be_entered() {
+    let tree = tree!(w { sequence(resume) { selector(reactive) { guard(a) { say("flee") } drive } } });
+    check(tree, ["c=1 @0 -> drive R", "a=1 @1 -> ~ R", "c=0 halt @2 -> ~ drive R", "@3 -> ~ flee S"]);
 }

@@ -208,6 +208,7 @@ impl<'a> Lowering<'_, 'a> {
         let passed_over = self.field(branch.id, Part::PassedOver);
         let [passed, open, fired, chosen, next] = self.flow.labels(["passed_over", "open", "fired", "chosen", "next"]);
         let preemption = self.unchecked_interruption(branch.selector, branch.id, Aim::Enter);
+        self.go_on_interrupting(preemption);
         self.flow.jump_if(passed_over.is(Query::Bit), passed);
         self.jump_if_fired(branch.id, fired);
         self.open_in_place(branch.id, open, next);
@@ -215,7 +216,6 @@ impl<'a> Lowering<'_, 'a> {
         self.flow.place(passed);
         self.resume_if_among(&[branch.id]);
         self.flow.run(Op::Rare);
-        self.go_on_interrupting(preemption);
         self.jump_if_fired(branch.id, fired);
         self.stop_passing_over_if_closed(branch.id);
         self.flow.jump(next);
@@ -226,7 +226,6 @@ impl<'a> Lowering<'_, 'a> {
         self.flow.place(open);
         self.trace(branch.id, Event::Switches);
         self.flow.place(chosen);
-        self.flow.update(passed_over, Update::SetBit(true));
         self.preempt(branch, preemption);
         self.flow.place(next);
     }

@@ -95,9 +95,7 @@ impl<'a, V> Run<'a, V> {
         let parent = self.plan.outline().parent(node).map(|parent| (self.plan[parent].role, self.places[parent]));
         let is_chosen = || {
             let is_doomed = self.plan.outline().parent(node).is_some_and(|parent| self.context(parent).is_doomed);
-            matches!(parent, Some((Role::Selector { .. }, _)))
-                && (place.is_current || self.snapshot.aim(node) == Aim::Enter)
-                && !is_doomed
+            matches!(parent, Some((Role::Selector { .. }, _))) && place.is_current && !is_doomed
         };
         match facet {
             Facet::Running => optional(place.child.is_none()),
@@ -136,7 +134,7 @@ impl<'a, V> Run<'a, V> {
             Facet::LastValue if context.is_halting => optional(has(Facet::Stage)),
             Facet::LastValue => required(place.is_active && has(Facet::Stage)),
 
-            // A reactive selector also sets the bit of the branch that runs, and of one that it waits to enter.
+            // A reactive selector also sets the bit of the branch that runs.
             Facet::PassedOver if is_chosen() => Presence::Required,
             Facet::PassedOver => optional(parent.is_some_and(|(role, parent)| {
                 parent.child.is_some_and(|current| node <= current || matches!(role, Role::Ranked { .. }))

@@ -134,6 +134,9 @@ impl Live<'_> {
         if is_entering && cx.evaluate(choice, scope)? == 0 {
             return FAILED;
         }
-        self.tick_child(0, cx, scope).map_ok(|_| UNIT)
+        // It is a tree of its own: a tick of it is an ordinary one, and a halt that follows is another call.
+        let outcome = self.tick_child(0, cx, &Scope { cannot_wait: false, ..scope.clone() });
+        self.children.iter_mut().filter(|_| scope.cannot_wait).for_each(Self::end_call);
+        outcome.map_ok(|_| UNIT)
     }
 }
