@@ -1,6 +1,6 @@
 //! What random trees have found, each cut down to a few nodes.
 
-use crate::timeline::{a, check, millis};
+use crate::timeline::{a, b, check, check_events, millis};
 use bt_runtime::prelude::*;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use test_world::{World, act, say, tree};
@@ -266,11 +266,38 @@ fn a_panic_that_propagates_leaves_no_place_to_go_on_from() {
 
 #[test]
 fn a_selector_keeps_the_error_of_a_forever_that_could_not_start() {
-    check(tree!(w { inverter { selector { forever(pause = millis(-1)) { success } failure } } }), ["@0 -> E"]);
+    check(
+        tree!(w { inverter { selector { forever(pause = millis(-1)) { success } #[allow(unreachable_code)] failure } } }),
+        ["@0 -> E"],
+    );
 }
 
 #[test]
 fn a_pause_does_not_leave_a_branch_passed_over_that_was_about_to_be_entered() {
     let tree = tree!(w { sequence(resume) { selector(reactive) { guard(a) { say("flee") } drive } } });
     check(tree, ["c=1 @0 -> drive R", "a=1 @1 -> ~ R", "c=0 halt @2 -> ~ drive R", "@3 -> ~ flee S"]);
+}
+
+#[test]
+fn a_notify_calls_no_action_of_a_chosen_tree_that_is_stopping() {
+    bt! {
+        tree Tidy(w: World) { try { running } finally { act("x", "R") } }
+
+        #[event(char)]
+        tree Outer(w: World) { timeout(1ms) { dyn(Box::new(Tidy::new())) } }
+    }
+    check_events(Outer::new(), ["@0 @1 -> R +x R", "e~2 -> R", "@3 -> .x R"]);
+}
+
+#[test]
+fn an_observer_looks_again_after_its_guard_has_refused_to_bind_again() {
+    let tree = tree!(w {
+        selector {
+            guard(let Some(_id): Option<u32> = *w.target, observer_abort = both, evaluate_for_observer = b, observe = [w.alarm], retrigger) {
+                act("x", "R")
+            }
+            running
+        }
+    });
+    check(tree, ["b=1 target=1 @0 -> +x R", "target=-1 alarm @1 -> !x R", "target=2 @2 -> +x R"]);
 }

@@ -66,6 +66,8 @@ pub struct Exchange<'a> {
     pub(crate) has_waker: bool,
     /// The tree is run by a `dyn(..)` that has had this tick already.
     pub(crate) is_repeat: bool,
+    /// The tree is run by a `dyn(..)` in a `notify`, which may be stopping it.
+    pub(crate) is_quiet: bool,
     pub(crate) round: Option<&'a Round>,
     /// How many running futures this step has come by, up to 255.
     pub(crate) running_futures: Cell<u8>,
@@ -208,7 +210,7 @@ impl<'a, Cx: ?Sized> Step<'a, Cx> {
     #[inline]
     pub(crate) fn split<'s>(&'s mut self, event: Option<&'s dyn Any>) -> (Extras<'s>, Option<Listener<'s, Cx>>) {
         let Self { waker, exchange, listener, outer_event, .. } = self;
-        let (event, is_quiet) = (event.or(*outer_event), exchange.request == Request::Notify);
+        let (event, is_quiet) = (event.or(*outer_event), exchange.request == Request::Notify || exchange.is_quiet);
         (
             Extras { waker, event, exchange: Some(exchange), is_quiet },
             listener.as_mut().map(|listener| &mut **listener as _),
@@ -225,7 +227,7 @@ impl<'a, Cx: ?Sized> Step<'a, Cx> {
         call: impl FnOnce(&mut Self) -> R,
     ) -> R {
         let (waker, outer_event) = (input.waker, input.unused_event());
-        let exchange = Exchange { is_repeat, ..input.exchange.cloned().unwrap_or_default() };
+        let exchange = Exchange { is_repeat, is_quiet: input.is_quiet, ..input.exchange.cloned().unwrap_or_default() };
         let mut step =
             Self { waker, outer_event, exchange, ..Self::new(input.now) }.with_request(request).on_error(listener);
         let answer = call(&mut step);

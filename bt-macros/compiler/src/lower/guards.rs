@@ -122,7 +122,10 @@ impl<'a> Lowering<'_, 'a> {
             self.interrupt(restart, exits.running);
             self.disarm(id.first_child());
             match self.existing(id, Part::Bound) {
-                Some(_) => self.decide(id.site(Purpose::Bind), Blame::Fails, gate),
+                Some(_) => {
+                    self.distrust_gate(id, guard);
+                    self.decide(id.site(Purpose::Bind), Blame::Fails, gate);
+                }
                 None => self.flow.jump(gate[0]),
             }
         }
