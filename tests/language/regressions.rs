@@ -301,3 +301,16 @@ fn an_observer_looks_again_after_its_guard_has_refused_to_bind_again() {
     });
     check(tree, ["b=1 target=1 @0 -> +x R", "target=-1 alarm @1 -> !x R", "target=2 @2 -> +x R"]);
 }
+
+#[test]
+fn a_control_node_that_a_kept_place_enters_afresh_has_no_armed_guard() {
+    let tree = tree!(w {
+        selector {
+            sequence(resume) {
+                inverter { gives_up { selector { guard(a, observer_abort = lower_priority) { failure } running } } }
+            }
+            act("x", "R")
+        }
+    });
+    check(tree, ["@0 halt -> R", "b=1 @1 -> +x R", "a=1 @2 -> .x R"]);
+}

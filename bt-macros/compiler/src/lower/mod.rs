@@ -137,6 +137,7 @@ impl<'a> Lowering<'_, 'a> {
         let outer = std::mem::replace(&mut self.flow.node, id);
         let dest = dest.filter(|_| self.layout[id].may.succeed).map(|dest| self.shaped(id, dest));
         self.park_before(id, exits);
+        self.disarm_if_entered_afresh(id);
         self.trace(id, Event::Entered);
         let [success, failure, running] = self.flow.labels(["success", "failure", "running"]);
         self.kind(id, Exits { success, failure, running }, dest.as_ref());

@@ -7,7 +7,7 @@ use super::Lowering;
 use super::flow::Label;
 use crate::ast::{Guard, Manner, Reactive};
 use crate::ir::*;
-use crate::kinds::Kind;
+use crate::kinds::{Kind, Stopping};
 
 impl<'a> Lowering<'_, 'a> {
     /// On the way down through a node that observes. What follows is its look, or else it goes `down`.
@@ -257,6 +257,16 @@ impl<'a> Lowering<'_, 'a> {
             self.flow.run(Op::Call(disarm));
         } else if !entry.slots.is_empty() {
             self.flow.run(Op::Disarm(entry.slots.clone()));
+        }
+    }
+
+    /// A kept place keeps its observers armed, but not those in a node that counts as one leaf.
+    pub(super) fn disarm_if_entered_afresh(&mut self, id: NodeId) {
+        if self.layout[id].row.stop == Stopping::Whole && self.layout[id].may_be_armed() {
+            let past = self.flow.label("past");
+            self.flow.jump_unless(Fact::Resumes, past);
+            self.disarm(id);
+            self.flow.place(past);
         }
     }
 

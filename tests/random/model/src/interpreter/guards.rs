@@ -125,7 +125,9 @@ impl Live<'_> {
         if self.observer.is_armed && self.node.exprs().into_iter().filter_map(Expr::name).any(is_owned) {
             self.observer = Observer::default();
         }
-        self.children.iter_mut().for_each(|child| child.end_bindings(owner));
+        // A subtree's parameter has the id of the call, as has a binding of its value.
+        let inside = self.children.iter_mut().filter(|child| !matches!(child.node.kind, Kind::Subtree { .. }));
+        inside.for_each(|child| child.end_bindings(owner));
     }
 
     /// Whether something in it aborts lower priorities, be it armed or not.

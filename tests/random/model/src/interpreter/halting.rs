@@ -33,7 +33,8 @@ impl Live<'_> {
                 return outcome.map(Some);
             }
         }
-        if !scope.cannot_wait {
+        let has_had_its_step = self.phase == Phase::Stopping && self.recent.was_ticked;
+        if !scope.cannot_wait && !has_had_its_step {
             self.run.last_tick = cx.now;
         }
         let scope = &Scope { paused_at: self.pause_time(self.run.last_tick, scope), ..scope.clone() };
