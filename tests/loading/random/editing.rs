@@ -18,18 +18,12 @@ use test_random::player::{Trace, play_by};
 /// An edit renumbers the hooks, so here they stand for no node.
 pub const HOOK_IDS: [Id; HOOKS] = [9000, 9001, 9002, 9003, 9004, 9005, 9006, 9007, 9008, 9009, 9010, 9011];
 
-fn nth<'a>(node: &'a mut Node, index: &mut usize) -> Option<&'a mut Node> {
-    let Some(rest) = index.checked_sub(1) else { return Some(node) };
-    *index = rest;
-    node.children.iter_mut().find_map(|child| nth(child, index))
-}
-
 /// It may leave a tree that does not load.
 fn edit(root: &mut Node, rng: &mut Rng) {
     let count = root.all().len();
     let other = Node { is_bound: false, ty: None, rank: None, ..root.all()[rng.usize(..count)].clone() };
     // The first nodes are the likeliest to be running.
-    let node = nth(root, &mut rng.usize(..count).min(rng.usize(..count))).expect("it has so many nodes");
+    let node = root.nth_mut(rng.usize(..count).min(rng.usize(..count)));
     let (children, wait) = (node.children.len(), Span::exactly(Expr::Literal(rng.i32(1..8))));
     let is_list = children > 0
         && (node.forks()

@@ -342,8 +342,7 @@ impl Adapter<'_> {
         // A run that polls the condition reads no signals, but a source that can wake it should. One behind a call or an
         // index may not be there to read.
         let fields = self.leaf.observe.iter().flatten().filter(|field| !field.has_calls());
-        let sources: Vec<_> =
-            fields.map(|field| code_at!(field.span()=> __rt::signal(&__cx.#field, __waker))).collect();
+        let sources: Vec<_> = fields.map(Self::signal).collect();
         let listens = (!sources.is_empty())
             .then(|| code!(if let __waker @ __rt::Some(_) = __input.given_waker() { #(let _ = #sources;)* }));
         let test = &listens.map_or(test.clone(), |listens| code!({ #listens #test }));
@@ -353,14 +352,16 @@ impl Adapter<'_> {
         methods
     }
 
+    fn signal(field: &tokens::Code) -> TokenStream {
+        let behind_call = field.has_calls().then(|| code!(.behind_call()));
+        code_at!(field.span()=> __rt::signal(&__cx.#field, __waker) #behind_call)
+    }
+
     fn signals(&self, fields: &[tokens::Code]) -> TokenStream {
-        let sources = fields.iter().map(|field| {
-            let behind_call = field.has_calls().then(|| code!(.behind_call()));
-            code_at!(field.span()=> __rt::signal(&__cx.#field, __waker) #behind_call)
-        });
+        let sources = fields.iter().map(Self::signal);
         // An event outdates an observer's snapshot, so that needs a stamp.
         let sources = sources.chain(fields.is_empty().then(|| code!(__rt::UNCHANGING)));
-        let context = self.leaf.context.clone().unwrap_or(syn::parse_quote!(impl ?__rt::Sized));
+        let context = self.leaf.context.clone().unwrap_or_else(|| syn::parse_quote!(impl ?__rt::Sized));
         let (name, generics) =
             (self.method_name("signals"), types::generics_for(&context, &self.function.signature.generics));
         let ((generics, _, bounds), polled) = (generics.split_for_impl(), self.is_volatile().then(|| code!(.polled())));

@@ -100,7 +100,7 @@ impl<'a> Lowering<'_, 'a> {
         } else if !stops.is_empty() {
             let past = self.flow.label("past");
             self.flow.jump_unless(Test::at(region, stops), past);
-            self.resume_among(nodes);
+            self.flow.dispatch(Operand::Counter(region), cases);
             self.flow.place(past);
         }
     }

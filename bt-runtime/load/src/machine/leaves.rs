@@ -88,10 +88,10 @@ impl<'a, C: Context> Acting<'a, '_, '_, '_, C> {
             many.resize(lending.children, false);
             &mut many
         });
-        let brood = Children::<C, LINGERS> { code, instructions: self.instructions, store: self.store, routines };
+        let children = Children::<C, LINGERS> { code, instructions: self.instructions, store: self.store, routines };
         let (cx, host, frame) = (&mut *self.cx, &mut *self.host, &mut *self.frame);
         let result = machine::catch(|| {
-            machine::lend(brood, ticked, cx, host, frame, "", why, |cx, children, input| {
+            machine::lend(children, ticked, cx, host, frame, "", why, |cx, children, input| {
                 let scope = Scope::new(&code.tables.types, &children.parent.store.values);
                 let mut copies = lending.bindings.iter().zip(&mut clones);
                 if let Err(error) = copies.try_for_each(|(binding, clone)| binding.write(&scope, cx, &mut **clone)) {

@@ -84,6 +84,12 @@ pub struct Blueprint<C: Context> {
     pub fields: BTreeMap<FieldId, (Location, bool)>,
 }
 
+impl<C: Context> Blueprint<C> {
+    pub fn location(&self, field: FieldId) -> &Location {
+        self.fields.get(&field).map_or(&Location::Absent, |(location, _)| location)
+    }
+}
+
 impl<C: Context> Default for Blueprint<C> {
     fn default() -> Self {
         let (marks, cells, stamps, values, holders, subtrees, fields) = Default::default();

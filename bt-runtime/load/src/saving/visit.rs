@@ -3,10 +3,9 @@
 use crate::LoadedTree;
 use crate::machine::Instance;
 use crate::machine::code::Holds;
-use crate::machine::store::{Cell, Items, Location};
+use crate::machine::store::{Cell, Items};
 use crate::types::slot::Stored;
 use crate::types::{Context, Parts};
-use bt_compiler::ir::Part;
 use bt_save::__private::Visitor;
 use bt_save::VisitStored;
 use bt_save::model::Facet;
@@ -50,11 +49,10 @@ impl<C: Context> Instance<C> {
             }
         }
         store.holders.iter_mut().for_each(|holder| holder.visit(Facet::Memory, visitor));
-        for (node, described) in (0..).zip(&code.description.nodes) {
-            let location @ &Location::Subtree(index) = code.location(node, Part::Subtree) else { continue };
+        for (_, described, index) in code.subtree_calls() {
             match (store.subtrees[index].as_loaded_mut(), described.saving()) {
                 (Some(subtree), _) => subtree.visit(visitor),
-                (None, Some(saving)) => (saving.visit)(store.keeper_mut(location), visitor),
+                (None, Some(saving)) => (saving.visit)(store.subtrees[index].as_compiled_mut(), visitor),
                 (None, None) => {}
             }
         }

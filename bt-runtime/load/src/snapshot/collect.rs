@@ -30,8 +30,7 @@ impl<C: Context> Instance<C> {
         if let Some(arguments) = arguments.collect::<Option<Vec<_>>>().filter(|arguments| !arguments.is_empty()) {
             out.arguments(arguments);
         }
-        for (node, described) in (0..).zip(&code.description.nodes) {
-            let location @ &Location::Subtree(index) = code.location(node, Part::Subtree) else { continue };
+        for (node, described, index) in code.subtree_calls() {
             let is_written_out = whole.plan[whole.plan.flat(instance, node)].role == Role::Call;
             match (store.subtrees[index].as_loaded(), described.saving().filter(|_| is_written_out)) {
                 (Some(subtree), _) => {
@@ -39,7 +38,7 @@ impl<C: Context> Instance<C> {
                     subtree.collect(whole, out);
                     out.instance = instance;
                 }
-                (None, Some(saving)) => (saving.collect)(store.keeper(location), node, out),
+                (None, Some(saving)) => (saving.collect)(store.subtrees[index].as_compiled(), node, out),
                 (None, None) => self.offer_kept(node, Facet::Memory, out),
             }
         }

@@ -1,5 +1,6 @@
 //! Where a store has each of the user's values, and how one is moved out of it and into another.
 
+use super::description::Described;
 use crate::library::Keeps;
 use crate::machine::Code;
 use crate::machine::code::Index;
@@ -25,8 +26,15 @@ pub enum Place {
 
 impl<C: Context> Code<C> {
     pub fn location(&self, node: u32, part: Part) -> &Location {
-        let field = self.blueprint.fields.get(&NodeId(node as usize).field(part));
-        field.map_or(&Location::Absent, |(location, _)| location)
+        self.blueprint.location(NodeId(node as usize).field(part))
+    }
+
+    /// Each node that calls a subtree, with that subtree's place in the store.
+    pub fn subtree_calls(&self) -> impl Iterator<Item = (u32, &Described<C>, Index)> {
+        (0..).zip(&self.description.nodes).filter_map(|(node, described)| match *self.location(node, Part::Subtree) {
+            Location::Subtree(index) => Some((node, described, index)),
+            _ => None,
+        })
     }
 
     pub fn place(&self, node: u32, slot: Slot) -> Option<Place> {

@@ -6,7 +6,7 @@ use crate::machine::store::{Cell, Location, Store};
 use crate::machine::{Code, Instance};
 use crate::types::Context;
 use bt_compiler::ir::Part;
-use bt_core::machine::{self, Absent, Arming, Stage};
+use bt_core::machine::{self, Absent, Stage};
 use bt_save::__private::{Restorer, await_signals};
 use bt_save::model::{Datum, Facet, Role, Slot, Snapshot};
 use std::any::Any;
@@ -39,8 +39,7 @@ impl<C: Context> Instance<C> {
             let arguments = arguments.into_iter().flatten().enumerate();
             arguments.for_each(|(index, argument)| store.put(&Place::Value(index), argument));
         }
-        for (node, described) in (0..).zip(&code.description.nodes) {
-            let location @ &Location::Subtree(index) = code.location(node, Part::Subtree) else { continue };
+        for (node, described, index) in code.subtree_calls() {
             let is_written_out = whole.plan[whole.plan.flat(instance, node)].role == Role::Call;
             match (store.subtrees[index].as_loaded_mut(), described.saving().filter(|_| is_written_out)) {
                 (Some(subtree), _) => {
@@ -48,7 +47,7 @@ impl<C: Context> Instance<C> {
                     subtree.restore(whole, from);
                     from.instance = instance;
                 }
-                (None, Some(saving)) => (saving.restore)(store.keeper_mut(location), node, from),
+                (None, Some(saving)) => (saving.restore)(store.subtrees[index].as_compiled_mut(), node, from),
                 (None, None) => store.restore_value(code, node, Facet::Memory, from),
             }
         }
@@ -90,7 +89,7 @@ impl<C: Context> Store<C> {
     /// For all but the user's values.
     fn restore_field(&mut self, code: &Code<C>, node: u32, facet: Facet, part: Part, from: &Restorer<'_>) {
         match (facet, code.location(node, part)) {
-            (Facet::Armed, &Location::Mark(mark, _)) => self.marks[mark] = mark_of(from.arming(node)).into(),
+            (Facet::Armed, &Location::Mark(mark, _)) => self.marks[mark] = from.arming(node) as u16,
             (Facet::Stage, &Location::Mark(mark, _)) => {
                 let mut stage = Stage::Running;
                 from.piece(node, facet, &mut stage);
@@ -114,9 +113,4 @@ impl<C: Context> Store<C> {
             _ => {}
         }
     }
-}
-
-fn mark_of(arming: Arming) -> u8 {
-    let marks = [Arming::LOW, Arming::HIGH, Arming::PENDING];
-    marks.into_iter().find(|&mark| Arming::get(&[mark], 0) == arming).unwrap_or(Arming::OFF)
 }

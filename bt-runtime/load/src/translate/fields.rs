@@ -145,7 +145,7 @@ impl<'a, C: Context> Translator<'_, 'a, '_, C> {
     }
 
     pub fn location(&self, field: FieldId) -> &Location {
-        self.blueprint.fields.get(&field).map_or(&Location::Absent, |(location, _)| location)
+        self.blueprint.location(field)
     }
 
     /// Its place in whichever list it is in.

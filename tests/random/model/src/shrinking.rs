@@ -9,7 +9,7 @@ pub fn shrink<F>(mut tree: Tree, mut found: F, fault: impl Fn(&Tree) -> Option<F
         position %= tree.root.all().len();
         let smaller = simpler(tree.root.all()[position]).into_iter().find_map(|simpler| {
             let mut smaller = tree.clone();
-            *nth(&mut smaller.root, position) = simpler;
+            *smaller.root.nth_mut(position) = simpler;
             fault(&smaller).map(|found| (smaller, found))
         });
         match smaller {
@@ -18,21 +18,6 @@ pub fn shrink<F>(mut tree: Tree, mut found: F, fault: impl Fn(&Tree) -> Option<F
         }
     }
     (tree, found)
-}
-
-/// In pre-order.
-fn nth(node: &mut Node, mut position: usize) -> &mut Node {
-    if position == 0 {
-        return node;
-    }
-    for child in &mut node.children {
-        let size = child.all().len();
-        if position <= size {
-            return nth(child, position - 1);
-        }
-        position -= size;
-    }
-    unreachable!("the position is in the tree")
 }
 
 /// The checks on traces count on markers.

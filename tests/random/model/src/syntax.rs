@@ -279,6 +279,21 @@ impl Node {
         [self].into_iter().chain(self.children.iter().flat_map(Node::all)).collect()
     }
 
+    /// The node at this position in [`all`](Self::all).
+    pub fn nth_mut(&mut self, mut position: usize) -> &mut Node {
+        if position == 0 {
+            return self;
+        }
+        for child in &mut self.children {
+            let size = child.all().len();
+            if position <= size {
+                return child.nth_mut(position - 1);
+            }
+            position -= size;
+        }
+        unreachable!("the position is in the tree")
+    }
+
     /// The expressions that the node itself evaluates.
     pub fn exprs(&self) -> Vec<&Expr> {
         let own = match &self.kind {
